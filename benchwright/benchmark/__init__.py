@@ -1,0 +1,1 @@
+"""Benchmarks: from source files to immutable versions."""

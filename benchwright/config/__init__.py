@@ -1,0 +1,1 @@
+"""The YAML file: its options, how it is read, and what is wrong with it."""

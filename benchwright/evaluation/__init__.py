@@ -1,0 +1,1 @@
+"""Running targets over a benchmark and scoring what they return."""

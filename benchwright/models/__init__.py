@@ -1,0 +1,1 @@
+"""The gateway for every outside call, and the chat models behind it."""

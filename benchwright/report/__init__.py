@@ -1,0 +1,1 @@
+"""Results rendered for terminals, artifacts and files."""

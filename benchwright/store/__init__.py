@@ -1,0 +1,1 @@
+"""What a workspace keeps: benchmark versions, runs, approvals and cached replies."""

@@ -1,0 +1,1 @@
+"""Reading and writing the table files that people exchange."""

@@ -1,0 +1,1 @@
+"""The applications, agents and models under test."""

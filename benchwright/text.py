@@ -1,0 +1,36 @@
+"""Text as every part must agree on it: composed, serialised and hashed one way."""
+
+import hashlib
+import json
+import unicodedata
+from functools import partial
+from typing import Any
+
+nfc = partial(unicodedata.normalize, "NFC")
+
+_encode = json.JSONEncoder(ensure_ascii=False).encode
+_encode_sorted = json.JSONEncoder(ensure_ascii=False, sort_keys=True).encode
+
+
+def to_json(value: Any) -> str:
+    """JSON with Korean left readable. Half a surrogate pair, which no file can hold, becomes a question mark."""
+    return _encode(value).encode(errors="replace").decode()
+
+
+def as_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    return "" if value is None else to_json(value)
+
+
+def digest(value: Any, length: int = 16) -> str:
+    """A hash of plain data. Stored runs hold these, so the recipe must never change."""
+    return hashlib.sha256(_encode_sorted(value).encode(errors="surrogatepass")).hexdigest()[:length]
+
+
+def clip(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -1,0 +1,1 @@
+"""Processes that run users' Python code."""

@@ -1,0 +1,1 @@
+"""Prefect flows: the order of stages, and the artifacts that they leave."""
