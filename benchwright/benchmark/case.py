@@ -7,6 +7,9 @@ from benchwright.text import digest
 
 Role = Literal["input", "reference", "metadata"]
 
+CASE_ID = "case_id"
+"""The column that holds the ids in an exported file."""
+
 
 @dataclass(slots=True)
 class Case:

@@ -1,0 +1,137 @@
+"""Excel workbooks: which sheet holds the table, and writing one."""
+
+import math
+import re
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import ParseError
+from zipfile import BadZipFile, ZipFile
+
+import openpyxl
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.styles import Alignment, Font, NamedStyle
+
+from benchwright.errors import Problem, UserError, suggest
+from benchwright.tables import limits
+from benchwright.tables.cells import Row, column_letter, fold
+from benchwright.tables.table import Header, Request, Table, find_header, no_header
+from benchwright.tables.xlsx_parts import Grid, Workbook
+from benchwright.text import as_text
+
+_DAMAGE = (BadZipFile, zlib.error, ParseError, EOFError, LookupError, ValueError, ArithmeticError, StopIteration)
+_OLD_OR_LOCKED = b"\xd0\xcf\x11\xe0"
+_MOST_ROWS = 1_048_576
+_MOST_CHARACTERS = 32_767
+# What XML cannot carry, and the underscore of a text that already looks like the escape for it.
+_NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
+
+
+def read(path: Path, request: Request) -> Table:
+    grids = _grids(path, request.sheet)
+    headers = {name: header for name, grid in grids.items() if (header := find_header(_rows(grid), request))}
+    if not headers:
+        raise no_header(path.name if request.sheet is None else f"sheet {request.sheet} of {path.name}", request)
+    sheet = _choose(path, headers, request)
+    header = headers[sheet]
+    grid = {number: cells for number, cells in grids[sheet].items() if number >= header.number}
+    names = grid[header.number]
+    columns = _columns(grid)
+
+    def rows() -> Iterator[Row]:
+        return (row for row in _rows(grid) if row[0] > header.number)
+
+    return Table(path.name, list(map(names.get, columns)), rows, sheet=sheet, positions=[at - 1 for at in columns])
+
+
+def _grids(path: Path, sheet: str | None) -> dict[str, Grid]:
+    with path.open("rb") as file:
+        if file.read(4) == _OLD_OR_LOCKED:
+            raise UserError(f"{path.name} has a password, or is an old .xls file. Save it as .xlsx with no password.")
+        try:
+            with ZipFile(file) as archive:
+                unpacked = sum(part.file_size for part in archive.infolist())
+                limits.check_size(f"{path.name} unpacks to", unpacked, limits.UNPACKED_BYTES["xlsx"])
+                book = Workbook(archive)
+                return {name: book.grid(name) for name in _candidates(path, book, sheet)}
+        except (*_DAMAGE, RuntimeError, OSError):
+            raise UserError(
+                f"{path.name} is damaged, locked by document security (DRM), or not a workbook. "
+                "Open it in Excel and save an unprotected copy as .xlsx."
+            ) from None
+
+
+def _candidates(path: Path, book: Workbook, sheet: str | None) -> list[str]:
+    if sheet is None:
+        return book.visible
+    if named := [sheet] if sheet in book.sheets else [name for name in book.sheets if fold(name) == fold(sheet)]:
+        return named
+    raise UserError(Problem(f'no sheet "{sheet}" in {path.name}. {suggest(sheet, book.sheets, "sheets")}', ("sheet",)))
+
+
+def _choose(path: Path, headers: dict[str, Header], request: Request) -> str:
+    """Where no sheet has all the columns, the nearest, so that the caller can say which it lacks."""
+    wanted = len(set(map(fold, request.wanted)))
+    fitting = [f"{name} (row {header.number})" for name, header in headers.items() if header.found == wanted]
+    if wanted and len(fitting) > 1:
+        message = (
+            f"more than one sheet of {path.name} has these columns: {', '.join(fitting)}. Choose one with `sheet`."
+        )
+        raise UserError(Problem(message, ("sheet",)))
+    return max(headers, key=lambda name: (headers[name].found, sum(map(bool, headers[name].cells))))
+
+
+def _columns(grid: Grid) -> list[int]:
+    return sorted(set().union(*grid.values()))
+
+
+def _rows(grid: Grid) -> Iterator[Row]:
+    columns = _columns(grid)
+    return ((number, list(map(grid[number].get, columns))) for number in sorted(grid) if grid[number])
+
+
+def write(path: Path, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    book = new_book()
+    add_sheet(book, "Sheet1", columns, rows)
+    book.save(path)
+
+
+def new_book() -> openpyxl.Workbook:
+    book = openpyxl.Workbook(write_only=True)
+    # Formatted as text, a cell keeps its leading zeros when someone edits it.
+    book.add_named_style(NamedStyle("cell", number_format="@", alignment=Alignment(wrap_text=True, vertical="top")))
+    book.add_named_style(NamedStyle("header", number_format="@", font=Font(bold=True, size=11)))
+    return book
+
+
+def add_sheet(book: openpyxl.Workbook, title: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    sheet = book.create_sheet(title)
+    sheet.freeze_panes = "A2"
+    for position in range(len(columns)):
+        sheet.column_dimensions[column_letter(position)].width = 32
+
+    def cell(value: Any, style: str, number: int, column: str) -> Any:
+        if value is None or (type(value) in (int, float) and math.isfinite(value) and abs(value) < 1e15):
+            return value
+        text = _NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", as_text(value))
+        if (length := len(text.encode("utf-16-le")) // 2) > _MOST_CHARACTERS:
+            raise _beyond_excel(f'row {number}, column "{column}" has {length:,} characters', _MOST_CHARACTERS)
+        made = WriteOnlyCell(sheet, text)
+        made.data_type = "s"  # Never a formula or an error, whatever it begins with.
+        made.style = style
+        return made
+
+    try:
+        sheet.append([cell(column, "header", 1, column) for column in columns])
+        for number, row in enumerate(rows, 2):
+            if number > _MOST_ROWS:
+                raise _beyond_excel("there are too many rows", _MOST_ROWS)
+            sheet.append([cell(value, "cell", number, column) for value, column in zip(row, columns, strict=True)])
+    except BaseException:
+        sheet.close()  # Left open, its stream complains when it is collected.
+        raise
+
+
+def _beyond_excel(fact: str, limit: int) -> UserError:
+    return UserError(f"{fact}, and xlsx holds at most {limit:,}. Write csv, jsonl or parquet instead.")
