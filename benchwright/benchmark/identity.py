@@ -14,8 +14,8 @@ def case_ids(given: Sequence[str | None], keys: Mapping[str, Role], columns: Col
     """The given ids, and for the other rows ones that depend on what they hold, never on where they stand."""
 
     def name(at: int, of: Iterable[str]) -> str | None:
-        # Blanks are left out, so that mapping one more empty key renames nothing.
-        filled = {key: value for key in of if (value := columns[key][at]) is not None}
+        # Blanks and spacing are left out, so that neither one more empty key nor a tidied cell renames a case.
+        filled = {key: _respaced(value) for key in of if (value := columns[key][at]) is not None}
         return "c" + digest(filled, 12) if filled else None  # The letter keeps Excel from reading it as a number.
 
     def whole(at: int) -> str:
@@ -28,7 +28,7 @@ def case_ids(given: Sequence[str | None], keys: Mapping[str, Role], columns: Col
     tied = [at for at, case_id in enumerate(ids) if times[case_id] > 1 and given[at] is None]
     taken = set(ids).difference(ids[at] for at in tied).union(given)
     copies: Counter[str] = Counter()
-    for at in sorted(tied, key=whole):
+    for at in sorted(tied, key=lambda at: digest({key: columns[key][at] for key in keys})):
         ids[at] = stem = (name(at, with_references) if name(at, inputs) else None) or whole(at)
         while ids[at] in taken:
             copies[stem] += 1
@@ -42,10 +42,10 @@ def groups(ids: Sequence[str], by: Sequence[Sequence[Any]]) -> list[str]:
     if not by:
         return list(ids)
     return [
-        case_id if None in values else "g" + digest([_trimmed(value) for value in values])
+        case_id if None in values else "g" + digest([_respaced(value) for value in values])
         for case_id, *values in zip(ids, *by, strict=True)
     ]
 
 
-def _trimmed(value: Any) -> Any:
-    return value.strip() if isinstance(value, str) else value
+def _respaced(value: Any) -> Any:
+    return " ".join(value.split()) if isinstance(value, str) else value

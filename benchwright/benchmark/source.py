@@ -1,22 +1,18 @@
 """One `ingest` entry: its rows, under the keys of the map."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import takewhile
 from typing import Any
 
 from benchwright.benchmark.case import CASE_ID
+from benchwright.benchmark.selection import select
 from benchwright.benchmark.values import LIST_KEYS, to_value
 from benchwright.config.sources import Binding, Constant, KeyMap, Source
-from benchwright.errors import OptionPath, Problem, UserError, collecting, suggest
-from benchwright.tables.cells import Cell, Row, fold, unless_blank
+from benchwright.errors import OptionPath, Problem, collecting, suggest
+from benchwright.tables.cells import Cell, fold, unless_blank
 from benchwright.tables.read import read_table
 from benchwright.tables.table import Table, place_of, some_of
-from benchwright.text import as_text, clip
-
-_TOTAL = re.compile(r"((grand |sub)?totals?|sum|합 ?계|총 ?계|소 ?계|총 ?합계?):?")
-_AMOUNT = re.compile(r"\W*\d[\d\W]*\w?")
+from benchwright.text import as_text
 
 
 @dataclass
@@ -47,17 +43,17 @@ def read_source(source: Source, key_map: KeyMap, entry: OptionPath, problems: li
         ) as table,
     ):
         positions: dict[str, int] = {}
-        tests: dict[int, set[str]] = {}
+        tests = []
         for key, column in named.items():
             with collecting(problems, *bound[key][1]):
                 positions[key] = table.index(column)
         for name, column in where.items():
             with collecting(problems, *entry, "where", name):
-                tests[table.index(column)] = {fold(value or "") for value in source.where[name]}
-        if len(positions) < len(named) or len(tests) < len(set(where.values())):
+                tests.append((table.index(column), source.where[name]))
+        if len(positions) < len(named) or len(tests) < len(where):
             return None
 
-        rows = _select(table, source, tests)
+        rows = select(table, source.last_row, tests)
         read = SourceRows(table.file, table.sheet, [number for number, _ in rows], {})
         keep = (source.unmapped or key_map.unmapped) == "metadata"
         for key, at in _unmapped(table, positions, bound).items():
@@ -111,31 +107,6 @@ def _unmapped(table: Table, positions: dict[str, int], bound: Iterable[str]) -> 
             taken.add(key)
             keys[key] = at
     return keys
-
-
-def _select(table: Table, source: Source, tests: dict[int, set[str]]) -> list[Row]:
-    last_row = source.last_row
-    rows = list(takewhile(lambda row: row[0] <= last_row, table.rows()) if last_row else table.rows())
-    for at, allowed in tests.items():
-        kept = [row for row in rows if fold(as_text(row[1][at])) in allowed]
-        if rows and not kept:
-            values = clip(", ".join(dict.fromkeys(as_text(cells[at]) or "null" for _, cells in rows)), 200)
-            message = f'no row of {table.place} is left. Its column "{table.columns[at]}" holds: {values}.'
-            raise UserError(Problem(message, ("where",)))
-        rows = kept
-    if last_row is None and len(rows) > 1 and _is_total(rows[-1][1]) and not _is_total(rows[-2][1]):
-        number = rows[-1][0]
-        raise UserError(
-            f"{table.place}, row {number} looks like a total, not a case. "
-            f"Set `last_row: {number - 1}` to leave it out, or `last_row: {number}` to keep it."
-        )
-    return rows
-
-
-def _is_total(cells: list[Cell]) -> bool:
-    label, *amounts = [fold(as_text(cell)) for cell in cells if cell is not None]
-    has_gap_or_sum = None in cells or len(amounts) > 1
-    return bool(_TOTAL.fullmatch(label)) and has_gap_or_sum and all(map(_AMOUNT.fullmatch, amounts))
 
 
 def _constant(binding: Binding) -> Cell:

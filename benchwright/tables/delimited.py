@@ -7,22 +7,23 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
 from benchwright.benchmark.case import CASE_ID
-from benchwright.errors import UserError
 from benchwright.tables import limits
-from benchwright.tables.cells import Row, unless_blank
+from benchwright.tables.cells import Cell, Row, unless_blank
 from benchwright.tables.encoding import read_lines
-from benchwright.tables.table import Request, Table, find_header, no_header, some_of
+from benchwright.tables.quotes import split_loosely
+from benchwright.tables.table import BadRow, Header, Request, Table, find_header, no_header
 from benchwright.text import as_text
 
 # What a spreadsheet would run. Leading apostrophes match too, so that adding one can always be undone.
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[-=+@＝＋－＠])")
 _OWN_HEADER = re.compile(re.escape(codecs.BOM_UTF8) + rb'(?:"[^"]*"[,\t]?)+\n')
-_FENCE = "```"
+_HOW_TO_QUOTE = 'Put the whole cell in quotes, and double those within it: """Yes"", he said".'
+_HOW_TO_FIT = "Put quotes around a cell that holds the delimiter, or set `header_row` if the header is elsewhere."
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class _Dialect:
     line_end: str = "\n"
     guarded: bool = False
     """Formulas have an apostrophe before them, which `write` put there."""
+    closing: list[str] | None = None
+    """The code fence that ends a table copied from a chat or a README."""
 
 
 def read(path: Path, request: Request) -> Table:
@@ -45,17 +48,10 @@ def read(path: Path, request: Request) -> Table:
     with path.open("rb") as file:
         # In anyone else's file, the apostrophe of `'+' 버튼` is part of the text.
         guarded = header.cells[0] == CASE_ID or bool(_OWN_HEADER.match(file.read(100_000)))
-    dialect = replace(dialect, guarded=guarded)
+    dialect = replace(dialect, guarded=guarded, closing=["```"] if head[0].startswith("```") else None)
     names = next(cells for number, cells in _glance(head, dialect) if number == header.number)
 
-    def rows() -> Iterator[Row]:
-        records = _records(read_lines(path, request.encoding), dialect, path.name, strict=True)
-        below = (row for row in records if row[0] > header.number)
-        if head[0].startswith(_FENCE):  # Copied from a chat or a README.
-            below = (row for row in below if row[1] != [_FENCE])
-        return _fitted(below, len(names), path.name)
-
-    return Table(path.name, names, rows)
+    return Table(path.name, names, lambda: _body(read_lines(path, request.encoding), dialect, header, path.name))
 
 
 def _find_dialect(path: Path, head: list[str], request: Request) -> _Dialect:
@@ -82,51 +78,51 @@ def _glance(head: list[str], dialect: _Dialect) -> list[Row]:
     """The first rows, as far as they can be read. Their faults are reported when the file is read in earnest."""
     rows: list[Row] = []
     with suppress(csv.Error):
-        rows.extend(_records(head, dialect, "", strict=False))
+        for number, fields in enumerate(_reader(head, dialect, strict=False), 1):
+            if any(cells := _cells(fields, dialect)):
+                rows.append((number, cells))
     return rows
 
 
-def _records(lines: Iterable[str], dialect: _Dialect, name: str, *, strict: bool) -> Iterator[Row]:
-    reader = csv.reader(lines, delimiter=dialect.delimiter, skipinitialspace=dialect.spaced, strict=strict)
-    number = line = 0
-    try:
-        for number, fields in enumerate(reader, 1):
-            # Git and editors convert the breaks within cells along with the file's own, and must not change a case.
-            if reader.line_num > line + 1:
-                fields = [field.replace(dialect.line_end, "\n") for field in fields]
-            line = reader.line_num
-            if dialect.guarded:
-                fields = [field[1:] if field[:1] == "'" and _FORMULA.match(field) else field for field in fields]
-            if any(cells := list(map(unless_blank, fields))):
-                yield number, list(cells)
-    except csv.Error as error:
-        if not strict:
-            raise
-        if "field limit" in str(error):
-            raise limits.cell_too_long(name, number + 1) from None
-        raise UserError(
-            f"{name}, row {number + 1} (line {line + 1}): a cell opens with a quote and does not end with one. "
-            'Put the whole cell in quotes, and double those within it: """Yes"", he said".'
-        ) from None
-
-
-def _fitted(rows: Iterable[Row], width: int, name: str) -> Iterator[Row]:
-    too_long: list[str] = []
-    usual = 0
-    for number, cells in rows:
-        # An empty last field too may come of a stray delimiter, unless rows have ended so from the start.
+def _body(lines: Iterable[str], dialect: _Dialect, header: Header, name: str) -> Iterator[Row | BadRow]:
+    last_line = ""
+    reader = _reader(((last_line := line) for line in lines), dialect, strict=True)
+    width, usual = len(header.cells), 0
+    for number in count(1):
+        start = reader.line_num + 1
+        try:
+            if (fields := next(reader, None)) is None:
+                return
+        except csv.Error as error:
+            if "field limit" in str(error):
+                raise limits.cell_too_long(name, number) from None
+            fields = split_loosely(last_line, dialect.delimiter) if reader.line_num == start else None
+            if fields is None or (len(fields) != width and number > header.number):
+                yield BadRow(number, f"a quote on line {start} is not closed at the end of its cell. {_HOW_TO_QUOTE}")
+                return  # Where the next row begins is now unknown.
+        if reader.line_num > start:
+            # Git and editors convert the breaks within cells along with the file's own, which must not change a case.
+            fields = [field.replace(dialect.line_end, "\n") for field in fields]
+        if number <= header.number or not any(cells := _cells(fields, dialect)):
+            continue
+        if cells == dialect.closing or header.is_repeated_by(cells):
+            continue
+        # Even an empty field too many may come of a stray delimiter, unless rows have ended so from the start.
         usual = usual or len(cells)
-        if len(cells) == width:
-            yield number, cells
-        elif len(cells) < width or (len(cells) == usual and not any(cells[width:])):
-            yield number, (cells + [None] * width)[:width]
+        if len(cells) <= width or (len(cells) == usual and not any(cells[width:])):
+            yield number, cells if len(cells) == width else (cells + [None] * width)[:width]
         else:
-            too_long.append(
-                f"{name}, row {number}: {len(cells)} fields under a header of {width}. "
-                "Put quotes around a cell that holds the delimiter, or set `header_row` if the header is elsewhere."
-            )
-    if too_long:
-        raise UserError(*some_of(too_long))
+            yield BadRow(number, f"{len(cells)} fields under a header of {width}. {_HOW_TO_FIT}")
+
+
+def _reader(lines: Iterable[str], dialect: _Dialect, *, strict: bool) -> Any:
+    return csv.reader(lines, delimiter=dialect.delimiter, skipinitialspace=dialect.spaced, strict=strict)
+
+
+def _cells(fields: list[str], dialect: _Dialect) -> list[Cell]:
+    if dialect.guarded:
+        fields = [field[1:] if field[:1] == "'" and _FORMULA.match(field) else field for field in fields]
+    return list(map(unless_blank, fields))
 
 
 def write(path: Path, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

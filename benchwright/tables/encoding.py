@@ -11,8 +11,9 @@ from benchwright.errors import Problem, UserError
 from benchwright.tables import limits
 
 _SAMPLE_BYTES = 200_000
-# Left to choose among every encoding, chardet reads a lone curly quote or euro sign as some rare code page.
-_CANDIDATES = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp949", "cp1252", "cp932", "gb18030", "cp1251"]
+# Left to choose among every encoding, chardet reads a lone curly quote or euro sign as some rare code page,
+# and a few Korean words as Chinese.
+_CANDIDATES = ["utf-8", "utf-8-sig", "utf-16", "cp949", "cp1252", "cp932"]
 
 
 def decode(data: bytes, encoding: str | None = None) -> str:
@@ -52,7 +53,7 @@ def _detect(file: BinaryIO) -> str:
     # Only the lines that tell encodings apart: among many English rows, a few Korean ones are otherwise misread.
     sample = bytearray()
     for line in iter(partial(file.readline, limits.LINE_CHARACTERS), b""):
-        if not line.isascii() or b"\0" in line:
+        if not line.isascii():
             sample += line
             if len(sample) >= _SAMPLE_BYTES:
                 break

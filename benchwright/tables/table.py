@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, takewhile
+from typing import NamedTuple
 
 from benchwright.errors import Problem, UserError
 from benchwright.tables import limits
@@ -21,12 +22,25 @@ class Request:
     encoding: str | None = None
 
 
+class BadRow(NamedTuple):
+    """A row that cannot be read. The rest are read first, so that all such rows are reported together."""
+
+    number: int
+    fault: str
+
+
 @dataclass(frozen=True)
 class Header:
     number: int
     cells: list[Cell]
     found: int
     """How many of the wanted columns it has."""
+
+    def is_repeated_by(self, cells: list[Cell]) -> bool:
+        """Tables pasted below one another bring their headers along, and joined files their byte-order marks too."""
+        if cells[1:] != self.cells[1:] or not any(cells[1:]):
+            return False
+        return fold(str(cells[0])).strip('"') == fold(str(self.cells[0]))
 
 
 def find_header(rows: Iterable[Row], request: Request) -> Header | None:
@@ -38,12 +52,23 @@ def find_header(rows: Iterable[Row], request: Request) -> Header | None:
     if not head:
         return None
     wanted = set(map(fold, request.wanted))
-    names = [{fold(cell[:1000]) for cell in cells if isinstance(cell, str)} for _, cells in head]
-    best = max(range(len(head)), key=lambda at: (len(names[at] & wanted), len(names[at])))
-    if not names[best] & wanted:
-        usual = max(Counter(map(len, names)).items(), key=lambda seen: (seen[0] * seen[1], seen[0]))[0]
-        best = next(at for at in range(len(head)) if len(names[at]) >= min(usual, usual // 2 + 1))
-    return Header(*head[best], found=len(names[best] & wanted))
+    distinct = [{fold(cell[:1000]) for cell in cells if isinstance(cell, str)} for _, cells in head]
+    found = [len(names & wanted) for names in distinct]
+    if not (most := max(found)):
+        usual = max(Counter(map(len, distinct)).items(), key=lambda seen: (seen[0] * seen[1], seen[0]))[0]
+        return next(Header(*row, 0) for row, names in zip(head, distinct, strict=True) if len(names) > usual // 2)
+
+    def layout(at: int) -> list[int]:
+        return [column for column, cell in enumerate(head[at][1]) if isinstance(cell, str) and fold(cell) in wanted]
+
+    # A title may hold a wanted name, and so may a case: the header is the first such row that is not mostly empty.
+    fitting = [at for at in range(len(head)) if found[at] == most]
+    fullest = max(len(distinct[at]) for at in fitting)
+    best = next(at for at in fitting if len(distinct[at]) > fullest // 2)
+    # In a header of two rows, some names are merged down and the lower row has the rest.
+    while best + 1 in fitting and layout(best + 1) == layout(best) and len(distinct[best + 1]) > len(distinct[best]):
+        best += 1
+    return Header(*head[best], most)
 
 
 def no_header(place: str, request: Request) -> UserError:
@@ -59,15 +84,17 @@ class Table:
         self,
         file: str,
         header: Sequence[Cell],
-        rows: Callable[[], Iterator[Row]],
+        rows: Callable[[], Iterator[Row | BadRow]],
         *,
         sheet: str | None = None,
         positions: Sequence[int] | None = None,
+        declared_end: int | None = None,
     ) -> None:
         self.file = file
         self.sheet = sheet
+        self.declared_end = declared_end
+        """The last row of the range that the author formatted as a table, in a workbook."""
         self._rows = rows
-        self._header = list(header)
         self._names = [" ".join(nfc(cell).split()) if isinstance(cell, str) else "" for cell in header]
         self.unnamed = {at for at, name in enumerate(self._names) if not name}
         times = Counter(map(fold, self._names))
@@ -94,16 +121,21 @@ class Table:
         named = [clip(column, 60) for at, column in enumerate(self.columns) if at not in self.unnamed]
         raise UserError(f'no column "{name}" in {self.place}. Its columns are: {clip(", ".join(named), 1000)}.')
 
-    def rows(self) -> Iterator[Row]:
-        """Each row has a cell for every column. Blank rows are passed over, as is a header that is printed again."""
+    def rows(self, last_row: int | None = None) -> Iterator[Row]:
+        """Each row has a cell for every column. Blank rows are passed over."""
         blank: list[Cell] = [None] * len(self.columns)
-        header = self._header if len(self.columns) - len(self.unnamed) > 1 else blank
-        for number, cells in self._rows():
-            if cells != blank and cells != header:
-                for cell in cells:
-                    if cell and len(cell) > limits.CELL_CHARACTERS:
-                        raise limits.cell_too_long(self.place, number)
-                yield number, cells
+        faults = []
+        for row in self._rows():
+            if last_row and row[0] > last_row:
+                break
+            if isinstance(row, BadRow):
+                faults.append(f"{self.place}, row {row.number}: {row.fault}")
+            elif (cells := row[1]) != blank:
+                if max(map(len, filter(None, cells)), default=0) > limits.CELL_CHARACTERS:
+                    raise limits.cell_too_long(self.place, row[0])
+                yield row
+        if faults:
+            raise UserError(*some_of(faults))
 
 
 def place_of(file: str, sheet: str | None) -> str:

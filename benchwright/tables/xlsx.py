@@ -4,6 +4,8 @@ import math
 import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
@@ -29,23 +31,32 @@ _NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[
 
 
 def read(path: Path, request: Request) -> Table:
-    grids = _grids(path, request.sheet)
+    with _opened(path) as book:
+        grids = {name: book.grid(name) for name in _candidates(path, book, request.sheet)}
+        ends = {name: book.table_ends(name) for name in grids}
     headers = {name: header for name, grid in grids.items() if (header := find_header(_rows(grid), request))}
+    if not headers and request.sheet is None and (hidden := [name for name in book.sheets if name not in grids]):
+        message = f"{path.name} has a table on no visible sheet. To read a hidden one, name it: {', '.join(hidden)}."
+        raise UserError(Problem(message, ("sheet",)))
     if not headers:
         raise no_header(path.name if request.sheet is None else f"sheet {request.sheet} of {path.name}", request)
     sheet = _choose(path, headers, request)
-    header = headers[sheet]
-    grid = {number: cells for number, cells in grids[sheet].items() if number >= header.number}
-    names = grid[header.number]
+    top = headers[sheet].number
+    grid = {number: cells for number, cells in grids[sheet].items() if number >= top}
     columns = _columns(grid)
+    header = replace(headers[sheet], cells=list(map(grid[top].get, columns)))
+    return Table(
+        path.name,
+        header.cells,
+        lambda: (row for row in _rows(grid) if row[0] > top and not header.is_repeated_by(row[1])),
+        sheet=sheet,
+        positions=[column - 1 for column in columns],
+        declared_end=ends[sheet].get(top),
+    )
 
-    def rows() -> Iterator[Row]:
-        return (row for row in _rows(grid) if row[0] > header.number)
 
-    return Table(path.name, list(map(names.get, columns)), rows, sheet=sheet, positions=[at - 1 for at in columns])
-
-
-def _grids(path: Path, sheet: str | None) -> dict[str, Grid]:
+@contextmanager
+def _opened(path: Path) -> Iterator[Workbook]:
     with path.open("rb") as file:
         if file.read(4) == _OLD_OR_LOCKED:
             raise UserError(f"{path.name} has a password, or is an old .xls file. Save it as .xlsx with no password.")
@@ -53,8 +64,7 @@ def _grids(path: Path, sheet: str | None) -> dict[str, Grid]:
             with ZipFile(file) as archive:
                 unpacked = sum(part.file_size for part in archive.infolist())
                 limits.check_size(f"{path.name} unpacks to", unpacked, limits.UNPACKED_BYTES["xlsx"])
-                book = Workbook(archive)
-                return {name: book.grid(name) for name in _candidates(path, book, sheet)}
+                yield Workbook(archive)
         except (*_DAMAGE, RuntimeError, OSError):
             raise UserError(
                 f"{path.name} is damaged, locked by document security (DRM), or not a workbook. "
@@ -71,15 +81,15 @@ def _candidates(path: Path, book: Workbook, sheet: str | None) -> list[str]:
 
 
 def _choose(path: Path, headers: dict[str, Header], request: Request) -> str:
-    """Where no sheet has all the columns, the nearest, so that the caller can say which it lacks."""
-    wanted = len(set(map(fold, request.wanted)))
-    fitting = [f"{name} (row {header.number})" for name, header in headers.items() if header.found == wanted]
-    if wanted and len(fitting) > 1:
-        message = (
-            f"more than one sheet of {path.name} has these columns: {', '.join(fitting)}. Choose one with `sheet`."
-        )
+    """The sheet with most of the wanted columns. Where it lacks some, the caller says which."""
+    most = max(header.found for header in headers.values())
+    fitting = [name for name, header in headers.items() if header.found == most]
+    if most and len(fitting) > 1:
+        listed = ", ".join(f"{name} (row {headers[name].number})" for name in fitting)
+        lacks = "" if most == len(set(map(fold, request.wanted))) else "some of "
+        message = f"more than one sheet of {path.name} has {lacks}the columns: {listed}. Choose one with `sheet`."
         raise UserError(Problem(message, ("sheet",)))
-    return max(headers, key=lambda name: (headers[name].found, sum(map(bool, headers[name].cells))))
+    return max(fitting, key=lambda name: sum(map(bool, headers[name].cells)))
 
 
 def _columns(grid: Grid) -> list[int]:

@@ -68,6 +68,16 @@ class Workbook:
         _fill_merges(grid, merges)
         return grid
 
+    def table_ends(self, sheet: str) -> dict[int, int]:
+        """The last row of cases in each range that is formatted as a table, by the row of its header."""
+        ends: dict[int, int] = {}
+        for kind, part in self._links(self._parts[sheet]).values():
+            if kind == "table":
+                table = self._xml(part)
+                (top, _), (bottom, _) = _corners(table.attrib["ref"])
+                ends[top] = max(ends.get(top, 0), bottom - int(table.get("totalsRowCount", 0)))
+        return ends
+
     def _value(self, cell: Element) -> str:
         kind = cell.get("t", "n")
         if kind == "inlineStr":
@@ -105,12 +115,14 @@ class Workbook:
     def _links(self, part: str) -> dict[str, tuple[str, str]]:
         """The kind and name of each part that this one refers to, by id."""
         folder, name = posixpath.split(part)
+        if (listing := posixpath.join(folder, "_rels", name + ".rels")) not in self._archive.NameToInfo:
+            return {}
         return {
             link.attrib["Id"]: (
                 posixpath.basename(link.attrib["Type"]),
                 posixpath.normpath(posixpath.join(folder, link.attrib["Target"])).lstrip("/"),
             )
-            for link in self._xml(posixpath.join(folder, "_rels", name + ".rels"))
+            for link in self._xml(listing)
         }
 
     def _xml(self, part: str) -> Element:
@@ -136,12 +148,16 @@ def _unescape(text: str) -> str:
     return units.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # An emoji is escaped as two halves.
 
 
+def _corners(span: str) -> tuple[tuple[int, int], tuple[int, int]]:
+    first, _, last = span.partition(":")
+    return coordinate_to_tuple(first), coordinate_to_tuple(last or first)
+
+
 def _fill_merges(grid: Grid, merges: list[str]) -> None:
     """A merged cell's value holds for every row that it spans, in its first column."""
     numbers = sorted(grid)
     for merge in merges:
-        first, _, last = merge.partition(":")
-        (top, left), (bottom, right) = coordinate_to_tuple(first), coordinate_to_tuple(last or first)
+        (top, left), (bottom, right) = _corners(merge)
         value = grid.get(top, {}).get(left)
         for number in numbers[bisect_right(numbers, top - 1) : bisect_right(numbers, bottom)]:
             # Some programs keep the values that a merge covers, which the author no longer sees.

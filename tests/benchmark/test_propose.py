@@ -1,0 +1,36 @@
+import pytest
+
+from benchwright.benchmark.ingest import ingest
+from benchwright.benchmark.propose import propose
+from benchwright.config.sources import KeyMap, Source
+from benchwright.tables.write import write_table
+
+
+@pytest.mark.parametrize(
+    ("rows", "inputs", "references"),
+    [
+        ([["번호", "질문 (필수)", "모범답안"], ["1", "x", "y"]], "질문 (필수)", {"expected_response": "모범답안"}),
+        ([["Q", "A", "label"], ["x", "y", "0"]], "Q", {"expected_response": "A"}),
+        ([["User_Input", "Ground Truth"], ["x", "y"]], "User_Input", {"expected_response": "Ground Truth"}),
+        ([["query", "question"], ["SELECT 1 FROM t", "x"]], "question", {"expected_sql": "query"}),
+        ([["query", "question", "answer"], ["rates", "x", "y"]], "question", {"expected_response": "answer"}),
+    ],
+)
+def test_common_headers_give_a_map_that_ingests(tmp_path, rows, inputs, references):
+    write_table(path := tmp_path / "t.xlsx", ["FAQ", "", ""][: len(rows[0])], rows)
+    proposal = propose(path)
+    assert (proposal.key_map, proposal.notes) == ({"input": {"query": inputs}, "reference": references}, [])
+    assert ingest([Source(**proposal.source)], KeyMap(**proposal.key_map)).rows == 1
+
+
+@pytest.mark.parametrize(("second", "proposed"), [("2", "id"), ("1", None), ("", None)])
+def test_an_id_column_is_proposed_only_if_it_names_every_case(tmp_path, second, proposed):
+    (tmp_path / "t.csv").write_text(f"id,question\n1,x\n{second},y\n")
+    assert propose(tmp_path / "t.csv").key_map.get("id") == proposed
+
+
+def test_unknown_headers_give_a_guess_that_is_pointed_out(tmp_path):
+    (tmp_path / "t.csv").write_text("a,words\n1,How do I close an account?\n")
+    proposal = propose(tmp_path / "t.csv")
+    assert proposal.key_map == {"input": {"query": "words"}}
+    assert '"words"' in proposal.notes[0]
