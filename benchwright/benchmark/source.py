@@ -42,6 +42,9 @@ def read_source(source: Source, key_map: KeyMap, entry: OptionPath, problems: li
             encoding=source.encoding,
         ) as table,
     ):
+        if is_export := _is_export(table, key_map, named.values()):
+            named = {key: key for key in (CASE_ID, *key_map.roles)}
+            bound = {key: (key, entry) for key in named}
         positions: dict[str, int] = {}
         tests = []
         for key, column in named.items():
@@ -68,7 +71,7 @@ def read_source(source: Source, key_map: KeyMap, entry: OptionPath, problems: li
             read.columns[key], faults = _values(key, cells, key_map)
             column = f', column "{table.columns[positions[key]]}"' if key in positions else ""
             problems += some_of([f"{read.place(at)}{column}: {fault}" for at, fault in faults], option)
-        if CASE_ID in named:
+        if CASE_ID in named and not is_export:  # A row added to an export gets an id of its own.
             blank = [at for at, value in enumerate(read.columns[CASE_ID]) if value is None]
             advice = "the id is blank. Fill it in, or end the table above it with `last_row`."
             problems += some_of([f"{read.place(at)}: {advice}" for at in blank], bound[CASE_ID][1])
@@ -93,6 +96,12 @@ def _bind(
         else:
             problems.append(Problem(f'`map` has no key "{key}". {suggest(key, key_map.roles, "keys")}', option))
     return bound
+
+
+def _is_export(table: Table, key_map: KeyMap, mapped: Iterable[str]) -> bool:
+    """An export is headed by the keys themselves, where the map still names the columns of the original file."""
+    lacks_mapped = not set(map(fold, mapped)) <= set(map(fold, table.columns))
+    return lacks_mapped and {CASE_ID, *key_map.roles} <= set(table.columns)
 
 
 def _unmapped(table: Table, positions: dict[str, int], bound: Iterable[str]) -> dict[str, int]:

@@ -49,8 +49,7 @@ def read(path: Path, request: Request) -> Table:
         # In anyone else's file, the apostrophe of `'+' 버튼` is part of the text.
         guarded = header.cells[0] == CASE_ID or bool(_OWN_HEADER.match(file.read(100_000)))
     dialect = replace(dialect, guarded=guarded, closing=["```"] if head[0].startswith("```") else None)
-    names = next(cells for number, cells in _glance(head, dialect) if number == header.number)
-
+    names = dict(_glance(head, dialect)).get(header.number, header.cells)
     return Table(path.name, names, lambda: _body(read_lines(path, request.encoding), dialect, header, path.name))
 
 

@@ -16,12 +16,15 @@ from benchwright.tables.cells import ErrorCell, iso_moment
 _EAST_ASIAN = dict.fromkeys([*range(27, 37), *range(50, 59)], "yyyy-mm-dd") | {32: "h:mm", 33: "h:mm:ss"}
 FORMATS = dict(BUILTIN_FORMATS) | _EAST_ASIAN
 
-_LITERALS = re.compile(r'"[^"]*"|[\\_*].|\[(?![hms]+\])[^\]]*\]|general|g/표준|am/pm|a/p|e[-+]', re.IGNORECASE)
+_NOT_SHOWN = ErrorCell("########")
+"""What Excel shows for a date or time outside its calendar."""
+_LITERALS = re.compile(r'"[^"]*"|[\\_*].|\[(?![hms]+\])[^\]]*\]|general|am/pm|a/p|e[-+]', re.IGNORECASE)
 
 
 def displayer(code: str, epoch: datetime) -> Callable[[str], str]:
     """The function that shows a stored number under this format code. Dates are shown in ISO form."""
-    if code.lower() in ("", "general", "@", "g/표준"):
+    code = code.replace("G/표준", "General")
+    if code.lower() in ("", "general", "@"):
         return _general
     letters = _LITERALS.sub("", code).lower()
     has_clock = "h" in letters or "s" in letters
@@ -41,13 +44,14 @@ def _general(stored: str) -> str:
 
 
 def _formatted(stored: str, code: str) -> str:
-    return str(format_value(Decimal(_general(stored)), code)).strip()
+    shown = str(format_value(Decimal(_general(stored)), code)).strip()
+    return _NOT_SHOWN if shown == _NOT_SHOWN else shown
 
 
 def _date(stored: str, epoch: datetime, has_clock: bool) -> str:
     serial = float(stored)
-    if not 0 <= serial < 2_957_004:  # Outside its calendar, Excel fills the cell with this sign.
-        return ErrorCell("########")
+    if not 0 <= serial < 2_957_004:
+        return _NOT_SHOWN
     moment = from_excel(serial, epoch)
     if isinstance(moment, time | timedelta):
         return str(moment)

@@ -216,10 +216,12 @@ def test_named_keys_form_groups_and_blanks_do_not(build):
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "xlsx", "jsonl", "parquet"])
 def test_an_export_ingests_as_the_same_version(build, tmp_path, suffix):
     text = 'id,q,a,code\n-1,=1+1,"[{""name"": ""검색""}]",007\n2,"a\nb",,\n'
-    benchmark = build(text, id="id", reference={"expected_tools": "a"})
+    original = {"id": "id", "reference": {"expected_tools": "a"}, "metadata": {"team": {"value": "QA"}}}
+    benchmark = build(text, **original)
     benchmark.export(path := tmp_path / f"out.{suffix}")
-    again = build(path, input=["query"], reference=["expected_tools"])
-    assert (again.version, again.cases()) == (benchmark.version, benchmark.cases())
+    for key_map in (original, {"input": ["query"], "reference": ["expected_tools"]}):
+        again = build(path, **key_map)
+        assert (again.version, again.cases()) == (benchmark.version, benchmark.cases())
 
 
 def test_a_version_follows_the_content_and_not_the_layout(build):
