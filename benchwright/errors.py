@@ -1,4 +1,4 @@
-"""Users' mistakes, and the exit statuses."""
+"""The ways in which work goes wrong, and the exit statuses."""
 
 import difflib
 from collections.abc import Iterable, Iterator
@@ -45,6 +45,14 @@ class UserError(Exception):
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.problems))
+
+
+class CaseFailed(Exception):
+    """A target or a criterion failed on one case. That is recorded as an error, and the run goes on."""
+
+
+class Stopped(Exception):
+    """Going on is useless or forbidden: a provider refuses, or the budget is used up. The run can be resumed."""
 
 
 @contextmanager

@@ -2,12 +2,14 @@
 
 import hashlib
 import json
+import re
 import unicodedata
 from functools import partial
 from typing import Any
 
 nfc = partial(unicodedata.normalize, "NFC")
 
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 _encode_sorted = json.JSONEncoder(ensure_ascii=False, sort_keys=True).encode
 
@@ -34,3 +36,8 @@ def clip(text: str, length: int) -> str:
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def harmless(text: str) -> str:
+    """For a terminal: control characters are spelled out, and so cannot move the cursor or reorder the line."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))

@@ -45,8 +45,8 @@ def _beside_config(path: Path, info: ValidationInfo) -> Path:
 
 
 def _plain_name(name: str) -> str:
-    if not re.fullmatch(r"\w[\w-]{0,63}", name):
-        raise ValueError(f'"{name}" cannot be a name. Use up to 64 letters, digits, "-" and "_".')
+    if not re.fullmatch(r"\w[\w .-]{0,63}", name):
+        raise ValueError(f'"{name}" cannot be a name. Use up to 64 letters, digits, spaces, ".", "-" and "_".')
     return name
 
 
@@ -84,6 +84,8 @@ Json = Annotated[Any, AfterValidator(_typed)]
 """Data that is passed on as it is. Here an unquoted number or boolean is one."""
 Texts = Annotated[
     list[str],
-    BeforeValidator(lambda value: value if isinstance(value, list) else [value], json_schema_input_type=str | list[str]),
+    BeforeValidator(
+        lambda value: value if isinstance(value, list) else [value], json_schema_input_type=str | list[str]
+    ),
 ]
 """One text or a list of them."""

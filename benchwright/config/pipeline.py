@@ -1,0 +1,45 @@
+"""The config as a whole."""
+
+from typing import Annotated, Any
+
+from pydantic import Field, field_validator
+
+from benchwright.config.endpoints import BudgetOptions, ModelOptions
+from benchwright.config.gates import CompareOptions, Share
+from benchwright.config.options import Name, Options
+from benchwright.config.plugins import OneOf
+from benchwright.config.sources import KeyMap, Source
+from benchwright.criteria.base import Criterion
+from benchwright.targets.base import Target
+
+
+class EvaluateOptions(Options):
+    targets: Annotated[dict[Name, Annotated[Target, OneOf("benchwright.targets")]], Field(min_length=1)]
+    """What is under test. Each gets a run of its own."""
+    criteria: Annotated[dict[Name, Annotated[Criterion, OneOf("benchwright.criteria")]], Field(min_length=1)]
+    """The ways in which each output is scored."""
+    repetitions: Annotated[int, Field(ge=1, le=1000)] = 1
+    """How often each case is asked."""
+    max_errors: Share = 0.01
+    """The share of results that may be errors. With more, the run is incomplete."""
+
+
+class Config(Options):
+    """One Benchwright pipeline. Its sections are the stages, in order."""
+
+    name: Name
+    """Runs and approved baselines are kept under this name."""
+    models: dict[Name, ModelOptions] = Field(default_factory=dict)
+    """The models that targets and judges refer to by name."""
+    budget: BudgetOptions = Field(default_factory=BudgetOptions)
+    ingest: list[Source]
+    """The source files, appended in order."""
+    map: KeyMap
+    evaluate: EvaluateOptions | None = None
+    compare: CompareOptions | None = None
+    """Without this section nothing is compared or gated."""
+
+    @field_validator("models", "budget", "compare", mode="before")
+    @classmethod
+    def _bare_heading_means_defaults(cls, section: Any) -> Any:
+        return {} if section is None else section
