@@ -1,0 +1,133 @@
+"""A chat model as targets and judges use it."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Protocol
+
+from benchwright.config.endpoints import ModelOptions
+from benchwright.errors import CaseFailed
+from benchwright.models import structured
+from benchwright.models.calls import Reply, Trace, estimate_tokens
+from benchwright.models.failures import Blame, RequestFailed
+from benchwright.models.gateway import Gateway, Request
+from benchwright.models.line import Line
+from benchwright.models.structured import Shape
+from benchwright.models.transport import Messages, Transport
+from benchwright.text import as_text, digest
+
+READINGS = 3
+"""How often a judge is asked before an unreadable reply becomes an error."""
+_CREDENTIALS = ("key", "token", "secret", "credentials", "password")
+
+
+class Cache(Protocol):
+    def recall(self, key: str) -> tuple[str, str] | None:
+        """The reply's text, and the model that gave it."""
+
+    def remember(self, key: str, text: str, model: str) -> None: ...
+
+
+def prompt_tokens(messages: Messages) -> int:
+    return sum(estimate_tokens(as_text(message.get("content"))) + 4 for message in messages)
+
+
+class ChatModel:
+    def __init__(self, name: str, options: ModelOptions, gateway: Gateway) -> None:
+        self.options = options
+        self.transport = _transport(options)
+        limit = options.params.get("max_completion_tokens", options.params.get("max_tokens"))
+        self.line = Line(
+            f"model {name}",
+            options,
+            tokens_per_minute=options.tokens_per_minute,
+            price=self.transport.price,
+            max_tokens=limit if isinstance(limit, int) and limit > 0 else None,
+        )
+        params = {name: value for name, value in options.params.items() if not name.endswith(_CREDENTIALS)}
+        self.identity = [options.model, {name: value for name, value in params.items() if name != "api_base"}]
+        """What decides the model's answers, wherever it is served."""
+        self.endpoint = digest([options.model, params, self.transport.address])
+        self.answered_as: set[str] = set()
+        """The names under which the server has answered."""
+        self.judged_as: set[str] = set()
+        """The names under which the answers to `ask` were given, cached ones included."""
+        self.cache: Cache | None = None
+        self._gateway = gateway
+        self._takes_schemas = True
+        self._asking: dict[str, asyncio.Event] = {}
+
+    async def complete(self, messages: Messages, trace: Trace) -> Reply:
+        """Never cached: a target may change while its config stays the same."""
+        return await self._call(partial(self.transport.send, messages, None), messages, trace)
+
+    async def ask(self, messages: Messages, shape: type[Shape], trace: Trace, repetition: int) -> Shape:
+        """A validated reply of the given shape. The same question is paid for once, and always gets one answer."""
+        key = digest([self.endpoint, messages, structured.response_format(shape), repetition], 32)
+        while asked := self._asking.get(key):
+            await asked.wait()
+        if self.cache and (cached := self.cache.recall(key)):
+            self._gateway.usage.cached += 1
+            span = trace.begin(self.line.name, time.time())
+            span.update({"request": messages, "reply": cached[0], "model": cached[1], "cached": True})
+            self.judged_as.add(cached[1])
+            return structured.read(cached[0], shape)
+        self._asking[key] = asyncio.Event()
+        try:
+            answer, reply = await self._until_readable(messages, shape, trace)
+            self.judged_as.add(reply.model or "")
+            if self.cache:
+                self.cache.remember(key, reply.text, reply.model or "")
+            return answer
+        finally:
+            self._asking.pop(key).set()
+
+    async def _until_readable(self, messages: Messages, shape: type[Shape], trace: Trace) -> tuple[Shape, Reply]:
+        asked = messages
+        for _ in range(READINGS):
+            reply = await self._call_for(asked, shape, trace)
+            try:
+                return structured.read(reply.text, shape), reply
+            except structured.Unreadable as unreadable:
+                fault = "it was cut off at the token limit" if reply.finish_reason == "length" else str(unreadable)
+                trace.spans[-1]["error"] = f"Unreadable: {fault}."
+                again = f"Your last reply could not be read: {fault}. Reply with one short JSON object only."
+                asked = structured.with_note(messages, again)
+        raise CaseFailed(f"The judge's reply could not be read in {READINGS} tries: {fault}. It was: {reply.text}")
+
+    async def _call_for(self, messages: Messages, shape: type[Shape], trace: Trace) -> Reply:
+        if self._takes_schemas:
+            try:
+                return await self._call(partial(self._send_with_schema, messages, shape), messages, trace)
+            except _SchemaRefused:
+                self._takes_schemas = False
+        return await self.complete(structured.with_schema(messages, shape), trace)
+
+    async def _send_with_schema(self, messages: Messages, shape: type[Shape]) -> Reply:
+        try:
+            return await self.transport.send(messages, structured.response_format(shape))
+        except RequestFailed as failure:
+            if structured.refuses_schemas(str(failure)):
+                raise _SchemaRefused(str(failure), Blame.CASE) from None
+            raise
+
+    async def _call(self, send: Callable[[], Awaitable[Reply]], messages: Messages, trace: Trace) -> Reply:
+        reply = await self._gateway.call(self.line, Request(send, messages, prompt_tokens(messages)), trace)
+        if reply.model:
+            self.answered_as.add(reply.model)
+        return reply
+
+
+class _SchemaRefused(RequestFailed):
+    pass
+
+
+def _transport(options: ModelOptions) -> Transport:
+    if options.base_url:
+        from benchwright.models.direct import DirectTransport
+
+        return DirectTransport(options, options.base_url)
+    from benchwright.models.providers import LiteLLMTransport
+
+    return LiteLLMTransport(options)

@@ -1,0 +1,57 @@
+"""Plain HTTP, for OpenAI-compatible servers and HTTP targets."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+import aiohttp
+
+from benchwright.models.failures import Blame, RequestFailed
+from benchwright.text import to_json
+
+MAX_REPLY_BYTES = 32 * 2**20
+
+
+class WebClient:
+    def __init__(
+        self, url: str, headers: Mapping[str, str], failure: Callable[[int, str, Mapping[str, str]], RequestFailed]
+    ) -> None:
+        self._failure = failure
+        self._session = aiohttp.ClientSession(
+            headers=headers,
+            connector=aiohttp.TCPConnector(limit=0),
+            cookie_jar=aiohttp.DummyCookieJar(),  # Each case is a new conversation.
+            timeout=aiohttp.ClientTimeout(),  # The gateway keeps the time.
+            proxy=_proxy(url),  # trust_env would look this up again, in a thread, for every request.
+            json_serialize=to_json,
+        )
+
+    async def close(self) -> None:
+        await self._session.close()
+
+    async def request(self, method: str, url: str, body: Any) -> str:
+        try:
+            async with self._session.request(method, url, json=body, allow_redirects=False) as response:
+                content = bytearray()
+                async for chunk in response.content.iter_any():
+                    content += chunk
+                    if len(content) > MAX_REPLY_BYTES:
+                        raise RequestFailed(f"The reply is larger than {MAX_REPLY_BYTES // 2**20} MB.", Blame.CASE)
+        except aiohttp.ClientError as error:
+            raise RequestFailed(f"The connection failed: {error}", Blame.UNCLEAR, passing=True) from None
+        if response.status >= 300:
+            raise self._failure(response.status, content.decode(errors="replace"), response.headers)
+        try:
+            return content.decode(response.charset or "utf-8").removeprefix("\ufeff")
+        except (UnicodeError, LookupError) as error:
+            raise RequestFailed(
+                f"The reply is not text in the encoding that it declares: {error}", Blame.CASE
+            ) from None
+
+
+def _proxy(url: str) -> str | None:
+    parts = urlsplit(url)
+    if parts.hostname in ("localhost", "127.0.0.1", "::1") or proxy_bypass(parts.hostname or ""):
+        return None
+    return getproxies().get(parts.scheme)
