@@ -1,0 +1,133 @@
+"""What every criterion is."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from pydantic import Field, NonNegativeFloat, field_validator
+
+from benchwright.benchmark.case import Case
+from benchwright.config.options import Texts
+from benchwright.config.plugins import Plugin
+from benchwright.errors import CaseFailed, Problem, suggest
+from benchwright.models.calls import Trace
+from benchwright.results import Result, skipped
+from benchwright.setting import PlannedCall, Setting
+from benchwright.text import as_text, digest, nfc
+
+
+@dataclass(slots=True)
+class Subject:
+    """What a criterion is asked to score."""
+
+    case: Case
+    outputs: dict[str, Any]
+    repetition: int
+    trace: Trace
+    setting: Setting
+
+
+class Criterion(Plugin, ABC):
+    reads_outputs: ClassVar[tuple[str, ...]] = ("response",)
+    reads_keys: ClassVar[tuple[str, ...]] = ()
+    waits: ClassVar[bool] = False
+    """Whether scoring waits for something, such as a judge or a database. Such criteria are run side by side."""
+    operational: ClassVar[frozenset[str]] = frozenset({"weight"})
+    """Options that change no result, and so are no part of the fingerprint."""
+
+    weight: NonNegativeFloat = 1
+    """Its weight in the overall score."""
+    keys: dict[str, str] = Field(default_factory=dict)
+    """Your own names for the keys and outputs that it reads, as in {expected_response: gold}."""
+    where: dict[str, Texts] = Field(default_factory=dict)
+    """Score only the cases whose keys have these values."""
+
+    @field_validator("keys")
+    @classmethod
+    def _rebind_only_what_is_read(cls, keys: dict[str, str]) -> dict[str, str]:
+        read = [*cls.reads_keys, *cls.reads_outputs]
+        for name in keys.keys() - read:
+            raise ValueError(f'this criterion reads no "{name}". {suggest(name, read, "names that it reads")}')
+        return keys
+
+    @abstractmethod
+    async def score(self, subject: Subject) -> Result:
+        """Raises CaseFailed where no result can be had."""
+
+    def required_keys(self) -> tuple[str, ...]:
+        """The keys that the benchmark must have. A case in which one is blank is skipped."""
+        return self.reads_keys
+
+    def database_keys(self) -> list[str]:
+        """The keys that choose a case's database, which is part of what makes two cases ask the same thing."""
+        return []
+
+    def plan(self, case: Case) -> list[PlannedCall]:
+        return []
+
+    def identity(self, setting: Setting) -> Any:
+        """Whatever decides its results, besides its options and its code."""
+        return None
+
+    def fingerprint(self, setting: Setting) -> str:
+        """Results compare only if this is equal. Defaults are left out, so that a new option changes no fingerprint."""
+        options = self.model_dump(mode="json", exclude=set(self.operational), exclude_defaults=True)
+        return digest([options, self.code_fingerprint(), self.identity(setting)])
+
+    def problems(self, setting: Setting) -> list[Problem]:
+        """Spends nothing. It is asked only once the benchmark is built."""
+        absent = [key for name in self.required_keys() if (key := self.keys.get(name, name)) not in setting.keys]
+        problems = [
+            Problem(
+                f'needs the key "{key}". Add it to map, or rebind it in `keys`. {suggest(key, setting.keys, "keys")}'
+            )
+            for key in absent
+        ]
+        optional = set(self.reads_keys) - set(self.required_keys())
+        problems += unknown_keys([key for name, key in self.keys.items() if name in optional], setting, "keys")
+        problems += unknown_keys(self.where, setting, "where")
+        if not problems and self.where and setting.benchmark is not None:
+            found = list(setting.benchmark.distinct(list(self.where)))
+            if not any(map(self.selects, found)):
+                examples = ", ".join(as_text(values) for values in found[:5])
+                problems.append(Problem(f"matches no case. The cases have values such as {examples}.", ("where",)))
+        return problems
+
+    def exemption(self, case: Case) -> Result | None:
+        """A skipped result, if the criterion does not apply to the case whatever the target answers."""
+        if self.where and not self.selects(case.values):
+            return skipped("The case is outside this criterion's `where`.")
+        for name in self.required_keys():
+            if not as_text(self.key(case, name)).strip():
+                return skipped(f"The case has no {self.keys.get(name, name)}.")
+        return None
+
+    def key(self, case: Case, name: str) -> Any:
+        return case.values.get(self.keys.get(name, name))
+
+    def output_names(self, name: str) -> list[str]:
+        """The outputs that can stand for a name, the preferred one first."""
+        return [self.keys.get(name, name)]
+
+    def output(self, outputs: dict[str, Any], name: str) -> str:
+        """An output that is there but null is an empty answer. One that is absent is the target's error."""
+        for candidate in self.output_names(name):
+            if candidate in outputs:
+                return as_text(outputs[candidate])
+        raise CaseFailed(
+            f'The target gave no "{self.output_names(name)[0]}". It gave: {", ".join(outputs) or "nothing"}.'
+        )
+
+    def selects(self, values: dict[str, Any]) -> bool:
+        return all(
+            as_text(values[key]).strip() in [nfc(text).strip() for text in wanted] for key, wanted in self.where.items()
+        )
+
+
+def unknown_keys(keys: Iterable[str], setting: Setting, option: str) -> list[Problem]:
+    return [
+        Problem(f'no key is named "{key}". {suggest(key, setting.keys, "keys")}', (option,))
+        for key in keys
+        if key not in setting.keys
+    ]

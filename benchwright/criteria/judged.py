@@ -1,0 +1,62 @@
+"""What the criteria that ask a model share."""
+
+import builtins
+from abc import abstractmethod
+from functools import cache
+from pathlib import Path
+from typing import Any, ClassVar
+
+from benchwright.benchmark.case import Case
+from benchwright.config.options import ModelName
+from benchwright.criteria.base import Criterion, Subject
+from benchwright.models.chat import prompt_tokens
+from benchwright.models.structured import Shape
+from benchwright.models.transport import Messages
+from benchwright.setting import PlannedCall, Setting
+from benchwright.text import as_text, digest, nfc
+
+
+class Judged(Criterion):
+    waits: ClassVar[bool] = True
+    operational: ClassVar[frozenset[str]] = Criterion.operational | {"model"}  # Its name here; see `identity`.
+    prompt_file: ClassVar[Path]
+
+    model: ModelName
+    """The judge."""
+
+    @abstractmethod
+    def material(self, case: Case, outputs: dict[str, Any]) -> dict[str, Any]:
+        """What the judge is shown, by the names that the prompt uses."""
+
+    def models(self) -> list[str]:
+        return [self.model]
+
+    def identity(self, setting: Setting) -> Any:
+        return [_prompt(self.prompt_file), setting.model(self.model).identity]
+
+    def plan(self, case: Case) -> list[PlannedCall]:
+        """Takes the outputs to be as long as the references."""
+        stand_in = {self.output_names(name)[0]: as_text(case.references) for name in self.reads_outputs}
+        return [PlannedCall(self.model, prompt_tokens(self._messages(case, stand_in)))]
+
+    async def ask(self, subject: Subject, shape: builtins.type[Shape]) -> Shape:
+        messages = self._messages(subject.case, subject.outputs)
+        return await subject.setting.model(self.model).ask(messages, shape, subject.trace, subject.repetition)
+
+    def _messages(self, case: Case, outputs: dict[str, Any]) -> Messages:
+        return [
+            {"role": "system", "content": _prompt(self.prompt_file)},
+            {"role": "user", "content": fence(self.material(case, outputs))},
+        ]
+
+
+def fence(material: dict[str, Any]) -> str:
+    """Each text in tags that it cannot close: their mark is a hash of all the texts, so no text can contain it."""
+    texts = {name: nfc(as_text(value)) for name, value in material.items() if value is not None}
+    mark = digest(texts, 12)
+    return "\n\n".join(f"<{name}-{mark}>\n{text}\n</{name}-{mark}>" for name, text in texts.items())
+
+
+@cache
+def _prompt(file: Path) -> str:
+    return file.read_text(encoding="utf-8").strip()

@@ -1,0 +1,61 @@
+"""What a run yields for one case."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from benchwright.benchmark.case import Case
+from benchwright.models.calls import Span
+from benchwright.text import digest
+
+Status = Literal["scored", "pending", "error", "skipped"]
+
+
+@dataclass(slots=True)
+class Result:
+    """One criterion's word on one output. Only a scored result has a score."""
+
+    status: Status
+    reason: str
+    score: float | None = None
+    label: str | None = None
+    evidence: str | None = None
+    """Where the criterion read the outputs and gave no score, a hash of them. Equal evidence gets an equal review."""
+
+
+def scored(score: float, reason: str, label: str | None = None) -> Result:
+    if not 0 <= score <= 1:
+        raise ValueError(f"A score lies between 0 and 1, and {score} does not.")
+    return Result("scored", reason, float(score), label)
+
+
+def passed(success: bool, reason: str) -> Result:
+    return scored(success, reason, "good" if success else "bad")
+
+
+def pending(reason: str) -> Result:
+    return Result("pending", reason, label="needs_review")
+
+
+def skipped(reason: str) -> Result:
+    return Result("skipped", reason)
+
+
+def failed(reason: str) -> Result:
+    return Result("error", reason)
+
+
+@dataclass(slots=True)
+class Attempt:
+    """One repetition of one case in one run."""
+
+    case: Case
+    repetition: int
+    """From 1."""
+    outputs: dict[str, Any] | None = None
+    """None until the target has answered."""
+    results: dict[str, Result] = field(default_factory=dict)
+    trace: list[Span] = field(default_factory=list)
+
+
+def trace_id(run_id: str, case_id: str, repetition: int) -> str:
+    return digest([run_id, case_id, repetition], 32)
