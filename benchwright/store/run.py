@@ -1,0 +1,90 @@
+"""What is recorded about a run. It is stored as JSON, so a field may be added but never changed."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field
+
+from benchwright.config.gates import Gates
+from benchwright.config.options import Name
+
+RunStatus = Literal["running", "paused", "completed", "needs_review", "incomplete", "failed"]
+FINISHED: tuple[RunStatus, ...] = ("completed", "needs_review")
+Id = Annotated[str, Field(pattern="^[0-9a-f]+$")]
+"""Ids and names become file names, and a run file may come from anywhere."""
+
+
+class BenchmarkInfo(BaseModel):
+    name: str
+    version: Id
+    cases: int
+
+
+class CriterionSummary(BaseModel):
+    mean: float | None
+    low: float | None
+    high: float | None
+    at_least: float | None
+    at_most: float | None
+    scored: int
+    pending: int
+    errors: int
+    skipped: int
+    pass_k: list[float] | None = Field(default=None, exclude_if=lambda value: value is None)
+
+
+class CriterionDefinition(BaseModel):
+    type: str
+    fingerprint: str
+    weight: float
+    outputs: list[str]
+    """The outputs that it reads."""
+    answered_by: list[str] = Field(default_factory=list)
+    """The names under which its judge's server answered."""
+
+    def read_from(self, outputs: dict[str, Any] | None) -> dict[str, Any]:
+        """The outputs to show beside one of its results."""
+        given = outputs or {}
+        return {name: given[name] for name in self.outputs if name in given} or given
+
+
+class Run(BaseModel):
+    id: Id
+    target: Name
+    status: RunStatus = "running"
+    criteria: dict[str, CriterionSummary] = Field(default_factory=dict)
+    overall: float | None = None
+    """The criteria's means, weighted."""
+    stopped: str | None = None
+    """Why it ended early."""
+
+    pipeline: Name
+    benchmark: BenchmarkInfo
+    cases: int
+    """Fewer than the benchmark has if the run was limited."""
+    repetitions: int
+    started_at: datetime
+    finished_at: datetime | None = None
+    user: str
+    commit: str | None = None
+    invocation: Id
+    """Shared by the runs that one command started."""
+    flow_run_id: str | None = None
+    outputs_from: str | None = None
+    stands_in: bool = False
+    """It is a baseline's outputs, scored again under newer criteria. Such a run is not listed."""
+
+    config_file: str
+    config: dict[str, Any]
+    target_fingerprint: str
+    definitions: dict[str, CriterionDefinition]
+    max_errors: float
+    gates: Gates | None = None
+
+    @property
+    def errors(self) -> int:
+        return sum(summary.errors for summary in self.criteria.values())
+
+    @property
+    def limited(self) -> bool:
+        return self.cases < self.benchmark.cases

@@ -1,0 +1,61 @@
+"""A run's statuses and scores without its texts: all that statistics need, and small enough to hold."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self, get_args
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from benchwright.results import Status
+from benchwright.store.run import Run
+
+SCORED, PENDING, ERROR, SKIPPED = range(4)
+_CODES = {status: code for code, status in enumerate(get_args(Status))}
+
+COLUMNS = [
+    "case_id",
+    "group",
+    "fingerprint",
+    *(f"results.list.element.{part}" for part in ("status", "score", "evidence")),
+]
+
+
+@dataclass
+class Scores:
+    """The arrays' axes are case, repetition and criterion."""
+
+    criteria: list[str]
+    case_ids: list[str]
+    groups: list[str]
+    fingerprints: list[str]
+    status: NDArray[np.int8]
+    score: NDArray[np.float64]
+    """0 where there is none."""
+    evidence: NDArray[np.object_]
+
+    @classmethod
+    def of(cls, run: Run, batches: Iterable[pa.RecordBatch]) -> Self:
+        cases: dict[str, list[str]] = {"case_id": [], "group": [], "fingerprint": []}
+        status: list[int] = []
+        score: list[float] = []
+        evidence: list[str | None] = []
+        for batch in batches:
+            for name, values in cases.items():
+                values += batch.column(name).to_pylist()
+            results = batch.column("results").values
+            status += map(_CODES.__getitem__, results.field("status").to_pylist())
+            score += (value or 0.0 for value in results.field("score").to_pylist())
+            evidence += results.field("evidence").to_pylist()
+        shape = (-1, run.repetitions, len(run.definitions))
+        ids, groups, fingerprints = (values[:: run.repetitions] for values in cases.values())
+        return cls(
+            list(run.definitions),
+            ids,
+            groups,
+            fingerprints,
+            np.array(status, np.int8).reshape(shape),
+            np.array(score, np.float64).reshape(shape),
+            np.array(evidence, object).reshape(shape),
+        )

@@ -1,0 +1,171 @@
+"""The one interface to what a workspace keeps."""
+
+import json
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
+from functools import cached_property, partial
+from io import FileIO
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+
+from sqlalchemy import ColumnElement, Engine, Executable, delete, insert, select
+
+from benchwright.errors import UserError
+from benchwright.locks import is_locked, try_lock
+from benchwright.store import tables
+from benchwright.store.database import open_database, upsert
+from benchwright.store.run import Run
+from benchwright.text import to_json
+from benchwright.workspace import Workspace
+
+if TYPE_CHECKING:  # These need pyarrow, which listing runs does not.
+    from benchwright.benchmark.version import Benchmark
+    from benchwright.store.files import Files
+    from benchwright.store.scores import Scores
+    from benchwright.store.stored_run import StoredRun
+
+_PAGE = 200
+
+
+class Store:
+    """Reading creates nothing: the workspace comes into being with the first thing that is stored."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self._benchmarks: dict[str, Benchmark] = {}
+
+    @cached_property
+    def engine(self) -> Engine:
+        return open_database(self.workspace.folder("store") / "store.sqlite")
+
+    @cached_property
+    def _files(self) -> "Files":
+        from benchwright.store.files import Files
+
+        return Files(self.workspace.path / "store")
+
+    def close(self) -> None:
+        if "engine" in vars(self):
+            self.engine.dispose()
+
+    def add_benchmark(self, benchmark: "Benchmark") -> None:
+        """Runs refer to cases by position, and a version fixes their order."""
+        self.workspace.folder("store")
+        self._benchmarks[benchmark.version] = benchmark
+        if not self._files.exists(name := f"benchmarks/{benchmark.version}"):
+            with self._files.writing(name) as file:
+                benchmark.write(file)
+
+    def benchmark(self, version: str) -> "Benchmark":
+        from benchwright.benchmark.version import Benchmark
+
+        if version not in self._benchmarks:
+            with self._files.open(f"benchmarks/{version}") as file:
+                self._benchmarks[version] = Benchmark.read(file)
+        return self._benchmarks[version]
+
+    def claim(self, invocation: str) -> IO[bytes]:
+        """The invocation's runs count as alive for as long as the returned file is open."""
+        self.workspace.folder("alive")
+        if claimed := try_lock(self._alive_file(invocation)):
+            return claimed
+        raise UserError("that run is still going, in another process. Wait for it, or end it first.")
+
+    def save(self, run: Run) -> None:
+        with self.engine.begin() as connection:
+            connection.execute(upsert(tables.runs), _row(run))
+
+    def runs(self, pipeline: str | None = None, target: str | None = None, *, stand_ins: bool = False) -> Iterator[Run]:
+        """Newest first."""
+        runs = tables.runs.c
+        named = [column == name for column, name in ((runs.pipeline, pipeline), (runs.target, target)) if name]
+        return self._runs(runs.stands_in == stand_ins, *named)
+
+    def find(self, reference: str) -> Run:
+        """By its id, the start of its id, or `latest`."""
+        if reference == "latest":
+            found = [run] if (run := next(self.runs(), None)) else []
+        else:
+            found = list(self._runs(tables.runs.c.id.startswith(reference, autoescape=True))) if reference else []
+        if len(found) > 1:
+            raise UserError(f'{len(found)} runs have an id that starts with "{reference}". Give more of it.')
+        if not found:
+            raise UserError(
+                f'no file is named "{reference}", and no run in {self.workspace.path}. See `benchwright runs`.'
+            )
+        return found[0]
+
+    def open(self, run: Run | str) -> "StoredRun":
+        """A text is a run file or what `find` takes."""
+        from benchwright.store.stored_run import FileRun, JournalRun
+
+        if isinstance(run, str):
+            if Path(run).is_file():
+                return FileRun(run, partial(FileIO, run))
+            run = self.find(run)
+        if run.finished_at:
+            return FileRun(self._files.path(f"runs/{run.id}"), partial(self._files.open, f"runs/{run.id}"), run)
+        return JournalRun(run, self.engine, self.benchmark(run.benchmark.version))
+
+    def seal(self, run: Run, conclude: "Callable[[Scores], Run]") -> Run:
+        """Turns the run's journal into its file. `conclude` gives the final record, with `finished_at`."""
+        from benchwright.store import runfile
+
+        with self._files.writing(f"runs/{run.id}") as file:
+            run = runfile.write(file, run, self.open(run).batches(), conclude)
+        with self.engine.begin() as connection:
+            connection.execute(upsert(tables.runs), _row(run))
+            connection.execute(delete(tables.journal).where(tables.journal.c.run_id == run.id))
+        return run
+
+    def approve(self, stored: "StoredRun", user: str) -> None:
+        """A run that came as a file is taken into the workspace."""
+        run = stored.run
+        if not any(self._runs(tables.runs.c.id == run.id)):
+            self.workspace.folder("store")
+            with self._files.writing(f"runs/{run.id}") as file:
+                stored.write(file)
+            self.save(run)
+        approval = {"pipeline": run.pipeline, "target": run.target, "run_id": run.id, "approved_by": user}
+        with self.engine.begin() as connection:
+            connection.execute(insert(tables.approvals), approval | {"approved_at": datetime.now(UTC)})
+
+    def approved(self) -> dict[tuple[str, str], str]:
+        """The id of the approved run, by pipeline and target."""
+        approvals = tables.approvals.c
+        rows = self._read(select(approvals.pipeline, approvals.target, approvals.run_id).order_by(approvals.number))
+        return {(pipeline, target): run_id for pipeline, target, run_id in rows}
+
+    def note_answering_models(self, endpoint: str, names: list[str]) -> list[str]:
+        """Returns the names under which the endpoint answered the time before."""
+        table = tables.answering_models
+        earlier = self._read(select(table.c.names).where(table.c.endpoint == endpoint))
+        with self.engine.begin() as connection:
+            connection.execute(upsert(table), {"endpoint": endpoint, "names": to_json(names)})
+        return list(json.loads(earlier[0][0])) if earlier else []
+
+    def _runs(self, *conditions: ColumnElement[bool]) -> Iterator[Run]:
+        runs = tables.runs.c
+        query = select(runs.record).where(*conditions).order_by(runs.started_at.desc(), runs.id)
+        offset = 0
+        while rows := self._read(query.limit(_PAGE).offset(offset)):
+            offset += len(rows)
+            for (record,) in rows:
+                run = Run.model_validate_json(record)
+                if run.status == "running" and not is_locked(self._alive_file(run.invocation)):
+                    run.status, run.stopped = "incomplete", "Its process was ended."
+                yield run
+
+    def _read(self, query: Executable) -> list[Any]:
+        if not (self.workspace.path / "store" / "store.sqlite").exists():
+            return []
+        with self.engine.connect() as connection:
+            return list(connection.execute(query))
+
+    def _alive_file(self, invocation: str) -> Path:
+        return self.workspace.path / "alive" / invocation
+
+
+def _row(run: Run) -> dict[str, Any]:
+    columns = run.model_dump(include={"id", "pipeline", "target", "stands_in", "started_at"})
+    return columns | {"record": to_json(run.model_dump(mode="json"))}

@@ -1,0 +1,79 @@
+"""Reading a run, wherever its attempts are."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from typing import IO
+
+import pyarrow as pa
+from sqlalchemy import Engine
+
+from benchwright.benchmark.version import Benchmark
+from benchwright.errors import UserError
+from benchwright.results import Attempt
+from benchwright.store import runfile
+from benchwright.store.journal import Entry, read_entries
+from benchwright.store.run import Run
+from benchwright.store.scores import COLUMNS, Scores
+
+
+class StoredRun(ABC):
+    run: Run
+
+    @abstractmethod
+    def batches(self, columns: list[str] | None = None, case_ids: set[str] | None = None) -> Iterator[pa.RecordBatch]:
+        """In the benchmark's order. They may have more columns than were asked for."""
+
+    @cached_property
+    def scores(self) -> Scores:
+        return Scores.of(self.run, self.batches(COLUMNS))
+
+    def attempts(self, case_ids: Iterable[str] | None = None) -> Iterator[Attempt]:
+        for batch in self.batches(None, None if case_ids is None else set(case_ids)):
+            yield from runfile.to_attempts(batch)
+
+    def write(self, file: IO[bytes]) -> None:
+        runfile.write(file, self.run, self.batches(), lambda scores: self.run)
+
+
+class FileRun(StoredRun):
+    def __init__(self, name: str, opener: Callable[[], IO[bytes]], run: Run | None = None) -> None:
+        self._name, self._open = name, opener
+        try:
+            with opener() as file:
+                self.run = run or runfile.read_record(file)
+        except OSError as error:
+            raise UserError(f"cannot read {name}: {error.strerror}.") from None
+        except runfile.NotARunFile as fault:
+            raise UserError(f"{name} {fault}") from None
+
+    def batches(self, columns: list[str] | None = None, case_ids: set[str] | None = None) -> Iterator[pa.RecordBatch]:
+        try:
+            with self._open() as file:
+                yield from runfile.read_batches(file, columns, case_ids)
+        except (pa.ArrowException, OSError) as error:
+            raise UserError(f"{self._name} is damaged: {error}") from None
+
+
+class JournalRun(StoredRun):
+    """A run that is under way, or that was ended before it could be written out."""
+
+    def __init__(self, run: Run, engine: Engine, benchmark: Benchmark) -> None:
+        self.run, self._engine, self._benchmark = run, engine, benchmark
+
+    def batches(self, columns: list[str] | None = None, case_ids: set[str] | None = None) -> Iterator[pa.RecordBatch]:
+        run = self.run
+        size = max(1, runfile.BATCH_ROWS // run.repetitions)
+        for start in range(0, run.cases, size):
+            stop = min(start + size, run.cases)
+            entries = read_entries(self._engine, run.id, range(start, stop))
+            rows = [
+                (case, repetition, entries.get((position, repetition), Entry()))
+                for position, case in enumerate(self._benchmark.cases(start, stop), start)
+                # A stand-in has only the cases that its baseline had.
+                if not run.stands_in or (position, 1) in entries
+                for repetition in range(1, run.repetitions + 1)
+            ]
+            if rows:
+                batch = runfile.to_batch(list(run.definitions), rows)
+                yield from [batch] if case_ids is None else runfile.only_cases(batch, case_ids)
