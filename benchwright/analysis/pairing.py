@@ -1,0 +1,101 @@
+"""Two runs side by side, like with like."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from benchwright.analysis.statistics import NOISE, Floats, Groups, number_groups, sign_flip_p
+from benchwright.analysis.summary import CaseScores
+from benchwright.store.scores import ERROR, PENDING
+from benchwright.store.stored_run import StoredRun
+
+
+@dataclass
+class Changes:
+    """How one quantity changed in each case."""
+
+    groups: Groups
+    provisional: Floats
+    """With pending results and errors counted as 0."""
+    worst: Floats
+    """If those turn out as badly as they can for the candidate."""
+    best: Floats
+
+    @cached_property
+    def p(self) -> float:
+        return sign_flip_p(self.provisional, self.groups)
+
+
+@dataclass
+class Paired:
+    """One criterion on the cases to which it applies in both runs."""
+
+    case_ids: list[str]
+    before: Floats
+    after: Floats
+    score: Changes
+    share_scored: Changes | None
+    """Where the criterion applies to other cases than it did: -1 for a case that it can no longer score."""
+    unknown: bool
+    """Whether any result is pending or an error. The counts below leave out those that are ties."""
+    pending: int
+    errors: int
+    baseline_errors: int
+
+
+class Pairing:
+    def __init__(self, baseline: StoredRun, candidate: StoredRun) -> None:
+        self.baseline, self.candidate = baseline, candidate
+        old, new = baseline.scores, candidate.scores
+        old_rows = {case_id: row for row, case_id in enumerate(old.case_ids)}
+        in_both = [(old_rows[case_id], row) for row, case_id in enumerate(new.case_ids) if case_id in old_rows]
+        same = [rows for rows in in_both if old.fingerprints[rows[0]] == new.fingerprints[rows[1]]]
+        self.cases = len(same)
+        self.changed = len(in_both) - len(same)
+        self.only_in_baseline = len(old.case_ids) - len(in_both)
+        self.only_in_candidate = len(new.case_ids) - len(in_both)
+        self._old, self._new = np.array(same, np.intp).reshape(-1, 2).T
+        self._groups = number_groups(new.groups)[self._new]
+
+        before, after = baseline.run.definitions, candidate.run.definitions
+        shared = [name for name in after if name in before and before[name].fingerprint == after[name].fingerprint]
+        self.criteria = {name: self._pair(name) for name in shared}
+        self.other_criteria = [name for name in before | after if name not in shared]
+
+    def _pair(self, criterion: str) -> Paired:
+        old, new = CaseScores(self.baseline.scores, criterion), CaseScores(self.candidate.scores, criterion)
+        applied, applies = old.applies[self._old], new.applies[self._new]
+        both = applied & applies
+        old_rows, new_rows = self._old[both], self._new[both]
+        before, after = old.at_least[old_rows], new.at_least[new_rows]
+        tied = _tied(old, new, old_rows, new_rows)
+        change = after - before
+        worst, best = change - (old.unknown[old_rows] - tied), change + (new.unknown[new_rows] - tied)
+        either = ~old.exempt[self._old] & ~new.exempt[self._new]
+        share = (applies.astype(np.float64) - applied)[either]
+        open_cases = best - worst > NOISE
+        old_status, new_status = old.status[old_rows][open_cases], new.status[new_rows][open_cases]
+        return Paired(
+            [self.candidate.scores.case_ids[row] for row in new_rows],
+            before,
+            after,
+            Changes(self._groups[both], change, worst, best),
+            Changes(self._groups[either], share, share, share) if share.any() else None,
+            unknown=bool(old.unknown[old_rows].any() or new.unknown[new_rows].any()),
+            pending=int((old_status == PENDING).sum() + (new_status == PENDING).sum()),
+            errors=int((new_status == ERROR).sum()),
+            baseline_errors=int((old_status == ERROR).sum()),
+        )
+
+
+def _tied(old: CaseScores, new: CaseScores, old_rows: Groups, new_rows: Groups) -> Floats:
+    """For each case, the weight of the pending outputs that both runs gave: however reviewed, they cancel out."""
+    tied = np.zeros(len(old_rows))
+    for pair in np.flatnonzero((old.unknown[old_rows] > 0) & (new.unknown[new_rows] > 0)):
+        row, other = old_rows[pair], new_rows[pair]
+        gave = Counter(old.evidence[row][old.status[row] == PENDING])
+        gives = Counter(new.evidence[other][new.status[other] == PENDING])
+        tied[pair] = sum(min(gave[output] / old.counted[row], gives[output] / new.counted[other]) for output in gave)
+    return tied

@@ -1,0 +1,87 @@
+"""A run's results, summed up by criterion."""
+
+import math
+from collections import Counter
+
+import numpy as np
+
+from benchwright.analysis.statistics import Floats, Groups, estimate_mean, number_groups
+from benchwright.store.run import CriterionSummary, Run, RunStatus
+from benchwright.store.scores import ERROR, PENDING, SCORED, SKIPPED, Scores
+from benchwright.store.stored_run import StoredRun
+
+
+class CaseScores:
+    """One criterion's results for each case, with the repetitions averaged."""
+
+    def __init__(self, scores: Scores, criterion: str) -> None:
+        column = scores.criteria.index(criterion)
+        self.status, self.score = scores.status[:, :, column], scores.score[:, :, column]
+        self.evidence = scores.evidence[:, :, column]
+        self.counted = (self.status != SKIPPED).sum(axis=1)
+        self.applies = self.counted > 0
+        self.exempt = ~self.applies & ~self.evidence.astype(bool).any(axis=1)
+        """Skipped because of the case itself, whatever the target answered."""
+        self.at_least: Floats = self.score.sum(axis=1) / np.maximum(1, self.counted)
+        self.unknown: Floats = np.isin(self.status, (PENDING, ERROR)).sum(axis=1) / np.maximum(1, self.counted)
+        """By how much the case's score could still rise."""
+
+
+def summarised(run: Run, scores: Scores) -> Run:
+    groups = number_groups(scores.groups)
+    criteria = {name: _summary(CaseScores(scores, name), groups) for name in scores.criteria}
+    weighed = [
+        (run.definitions[name].weight, summary.mean)
+        for name, summary in criteria.items()
+        if run.definitions[name].weight and summary.at_least is not None
+    ]
+    known = [(weight, mean) for weight, mean in weighed if mean is not None]
+    overall = None
+    if known and len(known) == len(weighed):
+        overall = sum(weight * mean for weight, mean in known) / sum(weight for weight, _ in known)
+    return run.model_copy(update={"criteria": criteria, "overall": overall})
+
+
+def with_summary(stored: StoredRun) -> Run:
+    """A run that never came to its end has no summary stored."""
+    return stored.run if stored.run.finished_at else summarised(stored.run, stored.scores)
+
+
+def final_status(run: Run) -> RunStatus:
+    results = sum(summary.scored + summary.pending + summary.errors for summary in run.criteria.values())
+    if run.stopped or (results and run.errors / results > run.max_errors):
+        return "incomplete"
+    return "needs_review" if any(summary.pending for summary in run.criteria.values()) else "completed"
+
+
+def _summary(cases: CaseScores, groups: Groups) -> CriterionSummary:
+    scored, pending, errors, skipped = (int((cases.status == code).sum()) for code in (SCORED, PENDING, ERROR, SKIPPED))
+    tries = (cases.status == SCORED).sum(axis=1)
+    mean = pass_k = None
+    if scored and not pending:
+        mean = estimate_mean(cases.score.sum(axis=1)[tries > 0] / tries[tries > 0], groups[tries > 0])
+        if cases.status.shape[1] > 1:
+            pass_k = _pass_k(tries, (cases.score == 1).sum(axis=1))
+    applies = cases.applies.any()
+    return CriterionSummary(
+        mean=mean.value if mean else None,
+        low=mean.low if mean else None,
+        high=mean.high if mean else None,
+        at_least=float(cases.at_least[cases.applies].mean()) if applies else None,
+        at_most=float((cases.at_least + cases.unknown)[cases.applies].mean()) if applies else None,
+        scored=scored,
+        pending=pending,
+        errors=errors,
+        skipped=skipped,
+        pass_k=pass_k,
+    )
+
+
+def _pass_k(tries: Groups, successes: Groups) -> list[float]:
+    """For k from 1, the chance that k repetitions of a case all score 1."""
+    cases = Counter(zip(tries.tolist(), successes.tolist(), strict=True))
+    return [
+        sum(number * math.comb(good, k) / math.comb(tried, k) for (tried, good), number in cases.items() if tried >= k)
+        / int((tries >= k).sum())
+        for k in range(1, int(tries.max()) + 1)
+    ]

@@ -1,0 +1,74 @@
+"""One case, once: ask the target, then score what it answered."""
+
+import asyncio
+from collections.abc import Callable
+
+from benchwright.criteria.base import Criterion, Subject
+from benchwright.errors import CaseFailed, Stopped
+from benchwright.models.calls import Trace
+from benchwright.results import Attempt, Result, failed
+from benchwright.setting import Setting
+from benchwright.targets.base import Question, ReadyTarget
+from benchwright.text import digest
+
+
+class Examiner:
+    def __init__(self, target: ReadyTarget | None, criteria: dict[str, Criterion], setting: Setting) -> None:
+        """Without a target, only outputs that are there already are scored."""
+        self.target, self.criteria, self._setting = target, criteria, setting
+        self.stopped: str | None = None
+        """Why some case was left undone."""
+
+    def open_criteria(self, attempt: Attempt) -> list[str]:
+        return [
+            name for name in self.criteria if name not in attempt.results or attempt.results[name].status == "error"
+        ]
+
+    async def complete(self, attempt: Attempt, keep: Callable[[], None]) -> None:
+        """Does what the attempt lacks. `keep` is called once its outputs are there, before a judge is waited for."""
+        results = attempt.results
+        names = self.open_criteria(attempt)
+        results |= {name: skip for name in names if (skip := self.criteria[name].exemption(attempt.case))}
+        names = self.open_criteria(attempt)
+        if attempt.outputs is None:
+            if failure := await self._ask_target(attempt):
+                results |= dict.fromkeys(names, failure)
+                return
+            if any(self.criteria[name].waits for name in names):
+                keep()
+        waiting = [name for name in names if self.criteria[name].waits]
+        side_by_side = waiting if len(waiting) > 1 else []
+        for name in names:
+            if name not in side_by_side:
+                await self._score(name, attempt)
+        if side_by_side:
+            await asyncio.gather(*(self._score(name, attempt) for name in side_by_side))
+
+    async def _ask_target(self, attempt: Attempt) -> Result | None:
+        if self.target is None:
+            return failed("The run whose outputs are scored has none for this case.")
+        try:
+            self._setting.gateway.raise_if_stopped()
+            question = Question(attempt.case.id, attempt.repetition, attempt.case.inputs)
+            attempt.outputs = await self.target.answer(question, Trace("target", attempt.trace))
+        except Exception as error:
+            return self._failure("The target failed. ", error)
+        return None
+
+    async def _score(self, name: str, attempt: Attempt) -> None:
+        criterion, outputs = self.criteria[name], attempt.outputs or {}
+        try:
+            trace = Trace(name, attempt.trace)
+            result = await criterion.score(Subject(attempt.case, outputs, attempt.repetition, trace, self._setting))
+            if result.status in ("pending", "skipped"):
+                result.evidence = digest([criterion.output(outputs, output) for output in criterion.reads_outputs])
+        except Exception as error:
+            result = self._failure("", error)
+        attempt.results[name] = result
+
+    def _failure(self, opening: str, error: Exception) -> Result:
+        """Even a plugin's own bug is one case's error, and never a score."""
+        if isinstance(error, Stopped):
+            self.stopped = self.stopped or str(error)
+            return failed(f"Not run: {error}")
+        return failed(opening + (str(error) if isinstance(error, CaseFailed) else f"{type(error).__name__}: {error}"))

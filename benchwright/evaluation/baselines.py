@@ -1,0 +1,60 @@
+"""Which run a candidate is compared with."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from benchwright.errors import UserError, suggest
+from benchwright.store.run import FINISHED, Run
+from benchwright.store.store import Store
+from benchwright.store.stored_run import StoredRun
+
+
+def baseline_file(folder: Path, run: Run) -> Path:
+    return folder / f"{run.pipeline}.{run.target}.parquet"
+
+
+def find_baseline(
+    reference: str, folder: Path, candidate: Run, targets: Collection[str], store: Store
+) -> StoredRun | None:
+    """None where a first baseline has yet to be made. One that is named and does not exist is an error."""
+    if reference == "approved":
+        approved = store.approved().get((candidate.pipeline, candidate.target))
+        return store.open(store.find(approved)) if approved and approved != candidate.id else None
+    if reference == "previous":
+        return _last_finished(candidate.target, candidate, store)
+    if reference in targets:
+        if found := _last_finished(reference, candidate, store):
+            return found
+        raise UserError(
+            f'the baseline target "{reference}" has no finished run. Run it too, with --target {reference}.'
+        )
+
+    path = folder / Path(reference).expanduser()
+    # Git keeps no empty folder, so a closing slash is how one is named before its first baseline.
+    if path.is_dir() or reference.endswith("/"):
+        path = baseline_file(path, candidate)
+        return store.open(str(path)) if path.is_file() else None
+    if path.is_file():
+        return store.open(str(path))
+    try:
+        return store.open(store.find(reference))
+    except UserError:
+        names = suggest(reference, ["approved", "previous", *targets], "names that it takes")
+        raise UserError(
+            f'"{reference}" is no target, stored run, file or folder. {names} '
+            'A folder that does not exist yet is written with a closing "/".'
+        ) from None
+
+
+def _last_finished(target: str, candidate: Run, store: Store) -> StoredRun | None:
+    """A trial on a few cases is no baseline for a longer run."""
+    for run in store.runs(candidate.pipeline, target):
+        enough = not run.limited or run.cases >= candidate.cases
+        if run.status in FINISHED and enough and run.invocation != candidate.invocation:
+            return store.open(run)
+    return None
+
+
+def changed_criteria(baseline: Run, candidate: Run) -> list[str]:
+    before = {name: definition.fingerprint for name, definition in baseline.definitions.items()}
+    return [name for name, definition in candidate.definitions.items() if before.get(name) != definition.fingerprint]

@@ -1,0 +1,81 @@
+"""The calls and cost that a run would need."""
+
+from contextlib import suppress
+
+from pydantic import BaseModel
+
+from benchwright.benchmark.case import Case
+from benchwright.benchmark.version import Benchmark
+from benchwright.config.endpoints import BudgetOptions
+from benchwright.criteria.base import Criterion
+from benchwright.errors import CaseFailed
+from benchwright.evaluation.plan import Job
+from benchwright.models.line import GUESSED_COMPLETION_TOKENS
+from benchwright.setting import PlannedCall, Setting
+from benchwright.targets.base import Question
+
+_CHUNK = 5000
+
+
+class StepEstimate(BaseModel):
+    target: str
+    step: str
+    """`target`, or a criterion's name."""
+    calls: int = 0
+    tokens: int = 0
+    usd: float | None = 0
+
+
+class Estimate(BaseModel):
+    """Judgments that are in the cache will cost nothing, but they are known only once the outputs are."""
+
+    calls: int
+    tokens: int
+    usd: float | None
+    steps: list[StepEstimate]
+
+    def over(self, budget: BudgetOptions) -> list[str]:
+        caps = {"calls": (self.calls, budget.calls), "usd": (self.usd or 0, budget.usd)}
+        return [
+            f"A run may need more than budget.{name} allows, and would then stop early."
+            for name, (needed, cap) in caps.items()
+            if cap is not None and needed > cap
+        ]
+
+
+def estimate(jobs: list[Job], criteria: dict[str, Criterion], benchmark: Benchmark, setting: Setting) -> Estimate:
+    steps: dict[tuple[str, str], StepEstimate] = {}
+    for job in jobs:
+        for start in range(0, job.run.cases, _CHUNK):
+            for case in benchmark.cases(start, min(start + _CHUNK, job.run.cases)):
+                for name, call in _calls(job, criteria, case):
+                    if (job.run.target, name) not in steps:
+                        steps[job.run.target, name] = StepEstimate(target=job.run.target, step=name)
+                    _add(steps[job.run.target, name], call, job.run.repetitions, setting)
+    costs = [step.usd for step in steps.values()]
+    return Estimate(
+        calls=sum(step.calls for step in steps.values()),
+        tokens=sum(step.tokens for step in steps.values()),
+        usd=None if None in costs else sum(filter(None, costs)),
+        steps=list(steps.values()),
+    )
+
+
+def _calls(job: Job, criteria: dict[str, Criterion], case: Case) -> list[tuple[str, PlannedCall]]:
+    calls = []
+    with suppress(CaseFailed):  # A case that cannot fill the target's template costs nothing.
+        if job.target and job.target.plan:
+            calls.append(("target", job.target.plan(Question(case.id, 1, case.inputs))))
+        for name, criterion in criteria.items():
+            calls += [(name, call) for call in ([] if criterion.exemption(case) else criterion.plan(case))]
+    return calls
+
+
+def _add(step: StepEstimate, call: PlannedCall, times: int, setting: Setting) -> None:
+    step.calls += times
+    if call.model:
+        line = setting.model(call.model).line
+        completion_tokens = min(line.max_tokens or GUESSED_COMPLETION_TOKENS, GUESSED_COMPLETION_TOKENS)
+        step.tokens += times * (call.prompt_tokens + completion_tokens)
+        cost = line.price.of(call.prompt_tokens, completion_tokens) if line.price else None
+        step.usd = None if cost is None or step.usd is None else step.usd + times * cost

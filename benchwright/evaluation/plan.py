@@ -1,0 +1,182 @@
+"""From a config and a request to the runs that will be made. Nothing here spends or stores."""
+
+import os
+import secrets
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+
+from benchwright.benchmark.version import Benchmark
+from benchwright.config.gates import CompareOptions
+from benchwright.config.load import LoadedConfig
+from benchwright.config.pipeline import EvaluateOptions
+from benchwright.errors import Problem, UserError, collecting, suggest
+from benchwright.evaluation import resuming
+from benchwright.evaluation.baselines import changed_criteria, find_baseline
+from benchwright.evaluation.provenance import current_commit, current_user
+from benchwright.evaluation.readiness import prepare_targets
+from benchwright.evaluation.request import RunRequest
+from benchwright.setting import Setting
+from benchwright.store.run import BenchmarkInfo, CriterionDefinition, Run
+from benchwright.store.store import Store
+from benchwright.store.stored_run import StoredRun
+from benchwright.targets.base import ReadyTarget
+from benchwright.text import digest
+
+
+@dataclass
+class Job:
+    """One run to make."""
+
+    run: Run
+    target: ReadyTarget | None
+    source: StoredRun | None = None
+    """The run whose outputs it starts from."""
+    kept_criteria: list[str] = field(default_factory=list)
+    """Those whose results it takes over from the source too."""
+    resumes: Run | None = None
+    baseline: "StoredRun | Job | None" = None
+
+
+def new_id() -> str:
+    return secrets.token_hex(5)
+
+
+def describe(benchmark: Benchmark) -> BenchmarkInfo:
+    return BenchmarkInfo(name=benchmark.name, version=benchmark.version, cases=len(benchmark))
+
+
+class Planner:
+    def __init__(self, loaded: LoadedConfig, evaluate: EvaluateOptions, setting: Setting, store: Store) -> None:
+        self._loaded, self._evaluate, self._setting, self._store = loaded, evaluate, setting, store
+        self._config_file = os.path.relpath(loaded.path.resolve(), store.workspace.project)
+
+    async def plan(self, request: RunRequest, problems: list[Problem]) -> list[Job]:
+        """Adds to `problems`, and plans nothing if there are any."""
+        unknown = [name for name in request.targets if name not in self._evaluate.targets]
+        if unknown and not problems:
+            raise UserError(
+                f'--target: there is no "{unknown[0]}". {suggest(unknown[0], self._evaluate.targets, "targets")}'
+            )
+        earlier = self._to_resume(request) if request.resume and not problems else []
+        source = self._store.open(request.outputs_from) if request.outputs_from else None
+        if source or earlier:
+            names = [run.target for run in earlier if not run.outputs_from]
+        else:
+            names = request.targets or list(self._evaluate.targets)
+        targets = await prepare_targets(self._loaded.config, self._evaluate, names, self._setting, problems)
+        if problems or self._setting.benchmark is None:
+            return []
+
+        blank = self._blank_run(self._setting.benchmark, request.limit)
+        if earlier:
+            jobs = [self._resumed(run, blank, targets.get(run.target)) for run in earlier]
+        elif source:
+            jobs = [self._from_outputs(source, blank)]
+        else:
+            jobs = [Job(self._run_of(blank, name, target), target) for name, target in targets.items()]
+        order = list(self._evaluate.targets)
+        jobs.sort(key=lambda job: order.index(job.run.target) if job.run.target in order else 0)
+        with collecting(problems, *(() if request.baseline else ("compare", "baseline"))):
+            self._find_baselines(jobs, request.baseline)
+        return jobs
+
+    def _blank_run(self, benchmark: Benchmark, limit: int | None) -> Run:
+        if not len(benchmark):
+            raise UserError(Problem("the benchmark has no cases to evaluate.", ("ingest",)))
+        return Run(
+            id=new_id(),
+            target="unnamed",
+            pipeline=benchmark.name,
+            benchmark=describe(benchmark),
+            cases=min(len(benchmark), limit or len(benchmark)),
+            repetitions=self._evaluate.repetitions,
+            started_at=datetime.now(UTC),
+            user=current_user(),
+            commit=current_commit(self._setting.folder),
+            invocation=new_id(),
+            config_file=self._config_file,
+            config=self._loaded.written,
+            target_fingerprint="",
+            definitions={
+                name: CriterionDefinition(
+                    type=criterion.type,
+                    fingerprint=criterion.fingerprint(self._setting),
+                    weight=criterion.weight,
+                    outputs=[criterion.output_names(output)[0] for output in criterion.reads_outputs],
+                )
+                for name, criterion in self._evaluate.criteria.items()
+            },
+            max_errors=self._evaluate.max_errors,
+        )
+
+    def _run_of(self, blank: Run, name: str, target: ReadyTarget | None) -> Run:
+        run = blank.model_copy(update={"id": new_id(), "target": name}, deep=True)
+        if target:
+            run.target_fingerprint = digest([self._evaluate.targets[name].type, target.identity])
+        return run
+
+    def _to_resume(self, request: RunRequest) -> list[Run]:
+        earlier = resuming.last_unfinished(self._loaded.config.name, self._config_file, self._store)
+        self._setting.cleanup.enter_context(self._store.claim(earlier[0].invocation))
+        other_limit = request.limit and min(request.limit, earlier[0].benchmark.cases) != earlier[0].cases
+        other_targets = request.targets and set(request.targets) != {run.target for run in earlier}
+        if other_limit or other_targets or (request.outputs_from and not earlier[0].outputs_from):
+            raise UserError(f"--resume continues run {earlier[0].id} as it began. Leave out the other options.")
+        return earlier
+
+    def _resumed(self, earlier: Run, blank: Run, target: ReadyTarget | None) -> Job:
+        now = self._run_of(blank, earlier.target, target)
+        if earlier.outputs_from:
+            now.repetitions = earlier.repetitions
+        resuming.check_unchanged(earlier, now)
+        if not resuming.has_work_left(earlier):
+            return Job(earlier, None, resumes=earlier)
+        for name, definition in now.definitions.items():
+            definition.answered_by = earlier.definitions[name].answered_by
+        anew = ("status", "stopped", "finished_at", "criteria", "overall", "config", "max_errors", "definitions")
+        run = earlier.model_copy(update={name: getattr(now, name) for name in anew})
+        source = self._store.open(earlier) if earlier.finished_at else None
+        return Job(run, target, source, list(run.definitions), resumes=earlier)
+
+    def _from_outputs(self, source: StoredRun, blank: Run) -> Job:
+        run = self._run_of(blank, source.run.target, None)
+        run.outputs_from, run.repetitions = source.run.id, source.run.repetitions
+        if source.run.limited:
+            run.cases = min(run.cases, source.run.cases)
+        self._require_shared_case(source, run, whole_case=False)
+        return Job(run, None, source)
+
+    def _find_baselines(self, jobs: list[Job], asked: str | None) -> None:
+        options = self._loaded.config.compare or (CompareOptions() if asked else None)
+        if options is None:
+            return
+        # A path on the command line is relative to where it was typed.
+        reference, folder = (asked, Path()) if asked else (options.baseline, self._setting.folder)
+        sibling = next((job for job in jobs if job.run.target == reference and not job.run.outputs_from), None)
+        if sibling and len(self._evaluate.targets) == 1:
+            raise UserError(f'"{reference}" is the only target, so nothing would be compared with it.')
+        for job in jobs:
+            job.run.gates = None if job is sibling else options.gates
+            if job is not sibling:
+                job.baseline = sibling or find_baseline(reference, folder, job.run, self._evaluate.targets, self._store)
+            if isinstance(job.baseline, StoredRun):
+                self._require_shared_case(
+                    job.baseline, job.run, whole_case=not changed_criteria(job.baseline.run, job.run)
+                )
+
+    def _require_shared_case(self, stored: StoredRun, run: Run, *, whole_case: bool) -> None:
+        benchmark = self._setting.benchmark
+        assert benchmark is not None
+        positions = {case_id: position for position, case_id in enumerate(benchmark.ids[: run.cases])}
+        for attempt in stored.attempts():
+            if (position := positions.get(attempt.case.id)) is not None:
+                case = benchmark.cases(position, position + 1)[0]
+                if case.inputs == attempt.case.inputs and (
+                    not whole_case or case.references == attempt.case.references
+                ):
+                    return
+        raise UserError(
+            f"run {stored.run.id} shares no unchanged case with this benchmark. "
+            "To start afresh, run with --set compare= and approve that run."
+        )

@@ -1,0 +1,45 @@
+"""Finding the runs that `--resume` continues, and whether it may."""
+
+from itertools import groupby
+
+from benchwright.errors import UserError
+from benchwright.evaluation.baselines import changed_criteria
+from benchwright.store.run import FINISHED, Run
+from benchwright.store.store import Store
+
+
+def has_work_left(run: Run) -> bool:
+    return run.status not in FINISHED or run.errors > 0
+
+
+def last_unfinished(pipeline: str, config_file: str, store: Store) -> list[Run]:
+    """The runs of one command. The latest command also counts if it finished with a few errors."""
+    own = (run for run in store.runs(pipeline) if run.config_file == config_file)
+    for number, (_, group) in enumerate(groupby(own, key=lambda run: run.invocation)):
+        runs = list(group)
+        if any(run.status not in FINISHED for run in runs) or (number == 0 and any(map(has_work_left, runs))):
+            return runs
+        if number == 0 and _lacks_its_baseline(runs, store):
+            return runs
+    raise UserError(f"{config_file} has no unfinished run. Run it without --resume.")
+
+
+def _lacks_its_baseline(runs: list[Run], store: Store) -> bool:
+    """Whether the command ended while it scored a baseline again."""
+    stand_in = next(store.runs(runs[0].pipeline, stand_ins=True), None)
+    return bool(stand_in and stand_in.invocation == runs[0].invocation and has_work_left(stand_in))
+
+
+def check_unchanged(earlier: Run, now: Run) -> None:
+    changes = [f"the criterion {name}" for name in changed_criteria(earlier, now) + changed_criteria(now, earlier)]
+    if earlier.benchmark.version != now.benchmark.version:
+        changes.append("the benchmark")
+    if earlier.repetitions != now.repetitions:
+        changes.append("evaluate.repetitions")
+    if earlier.target_fingerprint != now.target_fingerprint:
+        changes.append(f"the target {earlier.target} (its options or its code)")
+    if changes:
+        raise UserError(
+            f"run {earlier.id} cannot be resumed, because its results would be of two kinds. "
+            f"Changed since it began: {', '.join(dict.fromkeys(changes))}. Undo that, or run without --resume."
+        )
