@@ -1,0 +1,37 @@
+"""What the commands share. Each imports the rest inside its body, so that `--help` and small commands start quickly."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from benchwright.store.store import Store
+
+config_argument = click.argument("config", type=click.Path(path_type=Path, readable=False))
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document and nothing else.")
+set_option = click.option(
+    "--set",
+    "assignments",
+    multiple=True,
+    metavar="OPTION=VALUE",
+    help="Change an option of the config, such as models.judge.concurrency=4. With no value, remove it.",
+)
+
+
+def print_json(document: Any) -> None:
+    """Always UTF-8, whatever the locale."""
+    click.echo(json.dumps(document, ensure_ascii=False, indent=2).encode(errors="replace"))
+
+
+def say(message: str) -> None:
+    """For what is not the command's result, and so stays off standard output."""
+    click.echo(message, err=True)
+
+
+def open_store() -> "Store":
+    from benchwright.store.store import Store
+    from benchwright.workspace import Workspace
+
+    return Store(Workspace.find())

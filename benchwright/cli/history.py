@@ -1,0 +1,130 @@
+"""The commands on stored runs. None of them starts a server."""
+
+from itertools import islice
+from pathlib import Path
+
+import click
+
+from benchwright.cli.common import json_option, open_store, print_json
+from benchwright.errors import Exit, UserError
+
+
+@click.command()
+@click.option("--pipeline", metavar="NAME", help="Only this pipeline's runs.")
+@click.option("--target", metavar="NAME", help="Only this target's runs.")
+@click.option(
+    "--limit", type=click.IntRange(min=1), default=50, show_default=True, metavar="N", help="The most to list."
+)
+@json_option
+def runs(pipeline: str | None, target: str | None, limit: int, as_json: bool) -> None:
+    """List the workspace's runs, newest first."""
+    store = open_store()
+    listed = list(islice(store.runs(pipeline, target), limit))
+    approved = set(store.approved().values())
+    if as_json:
+        entries = [run.model_dump(mode="json", exclude={"config"}) | {"approved": run.id in approved} for run in listed]
+        print_json({"runs": entries})
+        return
+    from benchwright.report import rows
+    from benchwright.report.screen import Screen
+
+    if listed:
+        Screen().table(rows.history(listed, approved))
+    else:
+        Screen().line(f"No runs in {store.workspace.path}.")
+
+
+@click.command()
+@click.argument("run")
+@click.option("--case", metavar="ID", help="Show this case, with its reasons and its trace.")
+@json_option
+def show(run: str, case: str | None, as_json: bool) -> None:
+    """Show a run, or one of its cases. RUN is an id or its start, `latest`, or a run file."""
+    from benchwright.report.screen import Screen
+
+    stored = open_store().open(run)
+    if case is not None:
+        from benchwright.report.case import case_data, find_case, print_case
+
+        attempts = find_case(stored, case)
+        return (
+            print_json(case_data(stored.run.id, attempts)) if as_json else print_case(Screen(), stored.run.id, attempts)
+        )
+    from benchwright.analysis.examples import find_examples
+    from benchwright.analysis.summary import with_summary
+    from benchwright.report.terminal import print_record
+
+    record = with_summary(stored)
+    return (
+        print_json(record.model_dump(mode="json")) if as_json else print_record(Screen(), record, find_examples(stored))
+    )
+
+
+@click.command()
+@click.argument("run")
+@click.option("--to", required=True, type=click.Path(path_type=Path), metavar="FILE", help="The file to write.")
+@json_option
+def export(run: str, to: Path, as_json: bool) -> None:
+    """Write a run's results as jsonl, csv or xlsx, or the whole run as parquet."""
+    from benchwright.report.export import export_run
+
+    stored = open_store().open(run)
+    export_run(stored, to)
+    print_json({"run": stored.run.id, "file": str(to)}) if as_json else click.echo(f"Wrote {to}.")
+
+
+@click.command()
+@click.argument("baseline")
+@click.argument("candidate")
+@json_option
+def compare(baseline: str, candidate: str, as_json: bool) -> Exit:
+    """Compare two stored runs, under the gates that the candidate was run with."""
+    from benchwright.analysis.outcome import weigh_stored_runs
+    from benchwright.report.screen import Screen
+    from benchwright.report.terminal import print_benchmark, print_ending, print_verdicts
+
+    store = open_store()
+    outcome = weigh_stored_runs(store.open(baseline), store.open(candidate))
+    if as_json:
+        print_json(outcome.comparisons[0].model_dump(mode="json") | outcome.model_dump(include={"gates", "exit"}))
+    else:
+        print_benchmark(screen := Screen(), outcome.benchmark, [])
+        print_verdicts(screen, outcome)
+        print_ending(screen, outcome, None)
+    return outcome.exit
+
+
+@click.command()
+@click.argument("run")
+@click.option("--to", type=click.Path(path_type=Path), metavar="DIR", help="Also write its run file here, for git.")
+@json_option
+def approve(run: str, to: Path | None, as_json: bool) -> None:
+    """Make a run the approved baseline of its pipeline and target."""
+    from benchwright.evaluation.baselines import baseline_file
+    from benchwright.evaluation.provenance import current_user
+    from benchwright.report.export import export_run
+    from benchwright.store.run import FINISHED
+
+    store = open_store()
+    stored = store.open(run)
+    record = stored.run
+    if record.status not in FINISHED:
+        raise UserError(f"run {record.id} is {record.status}, and would make a poor baseline. Finish it with --resume.")
+    file = baseline_file(to, record) if to else None
+    if file:
+        export_run(stored, file)
+    store.approve(stored, current_user())
+    if as_json:
+        print_json(
+            {"approved": record.id, "pipeline": record.pipeline, "target": record.target, "file": file and str(file)}
+        )
+        return
+    extent = (
+        f" It has only the first {record.cases:,} cases, and only those will be compared." if record.limited else ""
+    )
+    click.echo(f"Run {record.id} is now the baseline of {record.pipeline}, target {record.target}.{extent}")
+    if file:
+        click.echo(f"Wrote {file}. Commit it, and set compare.baseline to its folder, as seen from the config.")
+
+
+COMMANDS = (runs, show, export, compare, approve)

@@ -1,0 +1,53 @@
+"""The commands on a project as a whole."""
+
+import shlex
+from pathlib import Path
+
+import click
+
+from benchwright.cli.common import json_option, print_json
+
+
+@click.command()
+@click.argument("folder", metavar="[DIR]", type=click.Path(path_type=Path), default=".")
+@json_option
+def init(folder: Path, as_json: bool) -> None:
+    """Write a working example project. No file is overwritten."""
+    from benchwright.config.starter import write_quickstart
+
+    config, written = write_quickstart(folder)
+    if as_json:
+        print_json({"config": str(config), "files": list(map(str, written))})
+        return
+    click.echo("".join(f"Wrote {file}\n" for file in written) or "The example is there already.\n")
+    moving = f"cd {shlex.quote(str(folder))} && " if folder.resolve() != Path.cwd() else ""
+    click.echo(f"Next: {moving}benchwright run {config.relative_to(folder)}")
+
+
+@click.command()
+@json_option
+def schema(as_json: bool) -> None:
+    """Print the config's JSON Schema for editors, with the installed plugins' options."""
+    from benchwright.config.schema import config_schema
+
+    print_json(config_schema())
+
+
+@click.command()
+@json_option
+def stop(as_json: bool) -> None:
+    """Stop the workspace's Prefect server now."""
+    from benchwright.server.control import stop_server
+    from benchwright.workspace import Workspace
+
+    workspace = Workspace.find()
+    stopped = stop_server(workspace)
+    if as_json:
+        print_json({"stopped": stopped})
+    else:
+        click.echo(
+            "The Prefect server has stopped." if stopped else f"No Prefect server is running in {workspace.path}."
+        )
+
+
+COMMANDS = (init, schema, stop)

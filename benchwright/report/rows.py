@@ -1,0 +1,123 @@
+"""The tables that the terminal and the artifacts share, as rows of text."""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from benchwright.report.wording import brief, gate_name, standing, words
+from benchwright.store.run import CriterionSummary, Run
+from benchwright.text import as_text
+
+if TYPE_CHECKING:
+    from benchwright.analysis.comparison import Comparison
+    from benchwright.analysis.gates import GateResult
+    from benchwright.benchmark.version import Benchmark
+    from benchwright.evaluation.estimate import Estimate
+    from benchwright.store.stored_run import StoredRun
+
+SAMPLE = 15
+
+Row = dict[str, str]
+
+
+def figure(value: float | None, sign: str = "") -> str:
+    return "-" if value is None else f"{round(value, 3) + 0.0:{sign}.3f}"
+
+
+def between(low: float | None, high: float | None, sign: str = "") -> str:
+    return "-" if low is None else f"{figure(low, sign)} to {figure(high, sign)}"
+
+
+def score(summary: CriterionSummary) -> str:
+    """With results pending there is no mean, only what it can still become."""
+    return between(summary.at_least, summary.at_most) if summary.pending else figure(summary.mean)
+
+
+def criteria(run: Run) -> list[Row]:
+    return [
+        {
+            "Criterion": name,
+            "Score": score(summary),
+            "95% interval": between(summary.low, summary.high),
+            "Scored": f"{summary.scored:,}",
+            "Pending": f"{summary.pending:,}",
+            "Errors": f"{summary.errors:,}",
+            "Skipped": f"{summary.skipped:,}",
+        }
+        for name, summary in run.criteria.items()
+    ]
+
+
+def changes(comparison: "Comparison") -> list[Row]:
+    return [
+        {
+            "Criterion": name,
+            "Change": figure(change.difference, "+"),
+            "95% interval": between(change.low, change.high, "+"),
+            "p": "-" if change.p is None else "<0.001" if change.p < 0.001 else f"{change.p:.3f}",
+            "Better": f"{change.better:,}",
+            "Worse": f"{change.worse:,}",
+            "Verdict": words(change.verdict),
+        }
+        for name, change in comparison.criteria.items()
+    ]
+
+
+def gates(results: "Sequence[GateResult]") -> list[Row]:
+    return [
+        {"Target": gate.target, "Gate": gate_name(gate), "Result": gate.outcome, "Why": gate.message}
+        for gate in results
+    ]
+
+
+def history(runs: Sequence[Run], approved: set[str]) -> list[Row]:
+    return [
+        {
+            "Run": run.id,
+            "Started": f"{run.started_at.astimezone():%Y-%m-%d %H:%M}",
+            "Pipeline": run.pipeline,
+            "Target": run.target,
+            "Status": words(run.status) + (", approved" if run.id in approved else ""),
+            "Cases": f"{run.cases:,}",
+            "Scores": "\n".join(f"{name} {score(summary)}" for name, summary in run.criteria.items()),
+            "By": run.user,
+        }
+        for run in runs
+    ]
+
+
+def planned_calls(estimate: "Estimate") -> list[Row]:
+    return [
+        {
+            "Target": step.target,
+            "Step": step.step,
+            "Calls": f"{step.calls:,}",
+            "Tokens": f"{step.tokens:,}",
+            "Cost": "price unknown" if step.usd is None else f"${step.usd:,.4f}",
+        }
+        for step in estimate.steps
+    ]
+
+
+def sample_cases(benchmark: "Benchmark") -> list[Row]:
+    return [
+        {"case_id": case.id}
+        | {key: "" if value is None else brief(as_text(value)) for key, value in case.values.items()}
+        for case in benchmark.cases(0, SAMPLE)
+    ]
+
+
+def sample_outputs(stored: "StoredRun") -> list[Row]:
+    return [
+        {
+            "Target": stored.run.target,
+            "Case": attempt.case.id,
+            "Input": brief(attempt.case.inputs),
+            "Output": brief(attempt.outputs or {}),
+        }
+        | {
+            f"{name} (result)": f"{standing(result.status, result.score)} {brief(result.reason)}"
+            for name, result in attempt.results.items()
+        }
+        for attempt in islice(stored.attempts(), SAMPLE)
+    ]

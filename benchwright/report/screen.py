@@ -1,0 +1,53 @@
+"""Writing to a terminal, where users' text is never markup or an escape sequence."""
+
+import re
+from collections.abc import Iterable
+
+from rich import box
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from benchwright.report.rows import Row
+from benchwright.text import harmless
+
+_COLOURS = {
+    "green": ("completed", "holds", "improved"),
+    "red": ("failed", "fails", "incomplete", "regressed"),
+    "yellow": ("mixed", "needs review", "undecided"),
+}
+STYLES = {word: colour for colour, words in _COLOURS.items() for word in words}
+
+
+class Screen:
+    def __init__(self) -> None:
+        self._console = Console(highlight=False, markup=False, emoji=False)
+        if not self._console.is_terminal:
+            self._console.width = 120
+
+    def line(self, text: str = "", style: str = "") -> None:
+        """Left unwrapped, so that a command or an address in it can be copied."""
+        self._console.print(Text(harmless(text), style), soft_wrap=True)
+
+    def table(self, rows: list[Row]) -> None:
+        if not rows:
+            return
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, header_style="dim")
+        for name, first in rows[0].items():
+            figure = name != "Run" and re.fullmatch(r"[-+<$]?[\d.,]*( to [-+]?[\d.]+)?", first)
+            table.add_column(
+                name, justify="right" if figure else "left", overflow="fold", no_wrap=bool(figure) or name == "Run"
+            )
+        for row in rows:
+            table.add_row(*(Text(harmless(cell), STYLES.get(cell, "")) for cell in row.values()))
+        self._console.print(Padding(table, (0, 0, 0, 2), expand=False))
+
+    def labelled(self, lines: Iterable[tuple[str, str]], indent: int = 4) -> None:
+        grid = Table.grid(padding=(0, 2))
+        grid.add_column(style="dim", no_wrap=True)
+        grid.add_column(overflow="fold")
+        for label, text in lines:
+            grid.add_row(Text(harmless(label)), Text(harmless(text)))
+        if grid.row_count:
+            self._console.print(Padding(grid, (0, 0, 0, indent), expand=False))

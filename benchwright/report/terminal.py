@@ -1,0 +1,143 @@
+"""Runs and comparisons as a person at a terminal reads them."""
+
+import shlex
+from typing import TYPE_CHECKING
+
+from benchwright.analysis.comparison import Comparison
+from benchwright.analysis.examples import Example
+from benchwright.analysis.outcome import Outcome
+from benchwright.errors import Exit
+from benchwright.report import rows, wording
+from benchwright.report.screen import STYLES, Screen
+from benchwright.store.run import BenchmarkInfo, Run
+from benchwright.text import count
+
+if TYPE_CHECKING:
+    from benchwright.evaluation.estimate import Estimate
+
+SHOWN_CASES = 3
+
+
+def print_outcome(screen: Screen, outcome: Outcome, resume: str) -> None:
+    """`resume` is the command that would go on."""
+    print_benchmark(screen, outcome.benchmark, outcome.warnings)
+    compared = {run for comparison in outcome.comparisons for run in (comparison.baseline, comparison.candidate)}
+    for run in outcome.runs:
+        examples = outcome.examples[run.id]
+        screen.line()
+        print_run(screen, run, [example for example in examples if run.id not in compared or example.status == "error"])
+    if outcome.runs:
+        screen.line(f"\n{wording.LEGEND}", "dim")
+    print_verdicts(screen, outcome)
+    if outcome.usage.calls or outcome.usage.cached:
+        screen.line(f"\nSpent: {wording.spent(outcome.usage)}.")
+    if outcome.runs:
+        print_ending(screen, outcome, resume)
+
+
+def print_benchmark(screen: Screen, benchmark: BenchmarkInfo, warnings: list[str]) -> None:
+    screen.line(f"Benchmark {benchmark.name}, version {benchmark.version}: {count(benchmark.cases, 'case')}", "bold")
+    for warning in warnings:
+        screen.line(f"Warning: {warning}", "yellow")
+
+
+def print_run(screen: Screen, run: Run, examples: list[Example]) -> None:
+    extent = f", the first {count(run.cases, 'case')}" if run.limited else ""
+    extent += f", {run.repetitions} repetitions" if run.repetitions > 1 else ""
+    screen.line(f"Target {run.target} (run {run.id}{extent}): {wording.words(run.status)}", "bold")
+    screen.table(rows.criteria(run))
+    if run.overall is not None and len(run.criteria) > 1:
+        screen.line(f"  Weighted overall: {rows.figure(run.overall)}")
+    for name, summary in run.criteria.items():
+        if summary.pass_k:
+            screen.line(
+                f"  {name}: all {len(summary.pass_k)} repetitions score 1 in {summary.pass_k[-1]:.0%} of cases."
+            )
+    for example in examples:
+        standing = wording.standing(example.status, example.score)
+        screen.line(f"\n  {example.case_id}  {wording.brief(example.inputs)}")
+        output = [("output", wording.brief(example.outputs))] if example.outputs else []
+        screen.labelled([*output, (example.criterion, f"{standing} {wording.brief(example.reason)}")])
+
+
+def print_verdicts(screen: Screen, outcome: Outcome) -> None:
+    for comparison in outcome.comparisons:
+        _print_comparison(screen, comparison)
+    if outcome.gates:
+        screen.line("\nGates", "bold")
+        screen.table(rows.gates(outcome.gates))
+
+
+def _print_comparison(screen: Screen, comparison: Comparison) -> None:
+    screen.line(f"\n{wording.verdict(comparison)}", f"bold {STYLES.get(wording.words(comparison.verdict), '')}")
+    screen.table(rows.changes(comparison))
+    screen.line(
+        "  Better and Worse count cases. A change is clear if chance alone would seldom give it: p under 0.05.", "dim"
+    )
+    for note in wording.notes(comparison):
+        screen.line(f"  {note}", "yellow")
+    shown: set[str] = set()
+    for name, change in comparison.criteria.items():
+        improved = change.verdict == "improved"
+        cases = [case for case in (change.best_cases if improved else change.worst_cases) if case.case_id not in shown]
+        shown.update(case.case_id for case in cases)
+        if cases := cases[:SHOWN_CASES]:
+            number, direction = (change.better, "better") if improved else (change.worse, "worse")
+            screen.line(f"\n{len(cases)} of the {count(number, 'case')} that got {direction} on {name}:", "bold")
+        for case in cases:
+            screen.line(f"  {case.case_id}  {wording.brief(case.inputs)}")
+            screen.labelled(wording.before_and_after(case))
+
+
+def print_ending(screen: Screen, outcome: Outcome, resume: str | None) -> None:
+    style = {Exit.DONE: "bold", Exit.AWAITS_PERSON: "bold yellow"}.get(outcome.exit, "bold red")
+    screen.line(f"\n{wording.headline(outcome)}", style)
+    steps = [("Go on", resume)] if resume and outcome.exit is Exit.INCOMPLETE else []
+    if not steps:
+        for run in dict.fromkeys(gate.run for gate in outcome.gates if gate.awaits == "baseline"):
+            steps.append(("Make this the baseline", f"benchwright approve {run}"))
+            steps.append(("Or, for CI", f"benchwright approve {run} --to baselines/"))
+            steps.append(("", "(commit that folder, and name it in compare.baseline)"))
+    steps += _look_closer(outcome)[:1]
+    if outcome.url:
+        steps.append(("Prefect UI", outcome.url))
+    width = max((len(label) for label, _ in steps), default=0)
+    for label, step in steps:
+        screen.line(f"  {label:<{width}}  {step}")
+
+
+def _look_closer(outcome: Outcome) -> list[tuple[str, str]]:
+    cases = [
+        (comparison.candidate, case.case_id)
+        for comparison in outcome.comparisons
+        for change in comparison.criteria.values()
+        for case in change.worst_cases
+    ]
+    cases += [(run, example.case_id) for run, examples in outcome.examples.items() for example in examples]
+    return [("See one case", f"benchwright show {run} --case {shlex.quote(case_id)}") for run, case_id in cases]
+
+
+def print_estimate(screen: Screen, estimate: "Estimate") -> None:
+    if not estimate.calls:
+        screen.line("No problems. A run calls no model and no server.")
+        return
+    cost = "" if estimate.usd is None else f" and ${estimate.usd:,.2f}"
+    screen.line(
+        f"No problems. A run needs {count(estimate.calls, 'call')}, about {count(estimate.tokens, 'token')}{cost}."
+    )
+    screen.table(rows.planned_calls(estimate))
+    screen.line("  Retries come on top, cached judgments cost nothing, and the length of replies is a guess.", "dim")
+
+
+def print_record(screen: Screen, run: Run, examples: list[Example]) -> None:
+    print_benchmark(screen, run.benchmark, [])
+    facts = {
+        "Started": f"{run.started_at.astimezone():%Y-%m-%d %H:%M:%S} by {run.user}",
+        "Config": run.config_file,
+        "Commit": run.commit,
+        "Outputs from": run.outputs_from,
+        "Ended early": run.stopped,
+    }
+    screen.labelled(((label, fact) for label, fact in facts.items() if fact), indent=2)
+    screen.line()
+    print_run(screen, run, examples)

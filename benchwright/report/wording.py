@@ -1,0 +1,107 @@
+"""The sentences that the terminal and the artifacts share."""
+
+from typing import TYPE_CHECKING, Any
+
+from benchwright.errors import Exit
+from benchwright.text import as_text, clip, count
+
+if TYPE_CHECKING:
+    from benchwright.analysis.comparison import Comparison, MovedCase
+    from benchwright.analysis.gates import GateResult
+    from benchwright.analysis.outcome import Outcome
+    from benchwright.models.calls import Usage
+
+LEGEND = "Scores run from 0 to 1. Were more such cases asked, the score would very likely lie in the 95% interval."
+
+
+def words(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def whole(values: dict[str, Any]) -> str:
+    """A lone value without its name."""
+    if len(values) == 1:
+        return as_text(*values.values())
+    return "; ".join(f"{name}: {as_text(value)}" for name, value in values.items())
+
+
+def brief(values: dict[str, Any] | str, length: int = 300) -> str:
+    text = values if isinstance(values, str) else whole(values)
+    return clip(" ".join(text[: 4 * length].split()), length) or "(empty)"
+
+
+def verdict(comparison: "Comparison") -> str:
+    candidate, baseline = comparison.candidate_target, comparison.baseline_target
+    if candidate == baseline:
+        baseline = f"its baseline {comparison.baseline}"
+    moved = {
+        kind: ", ".join(name for name, change in comparison.criteria.items() if change.verdict == kind)
+        for kind in ("improved", "regressed")
+    }
+    sentence = {
+        "improved": f"Improved: {candidate} is better than {baseline} on {moved['improved']}.",
+        "regressed": f"Regressed: {candidate} is worse than {baseline} on {moved['regressed']}.",
+        "mixed": f"Mixed: {candidate} is better than {baseline} on {moved['improved']}, worse on {moved['regressed']}.",
+        "no_clear_change": f"No clear change: {candidate} differs from {baseline} by no more than chance explains.",
+    }[comparison.verdict]
+    return sentence + (" Provisional: pending results and errors count as 0." if comparison.provisional else "")
+
+
+def notes(comparison: "Comparison") -> list[str]:
+    reasons = {
+        "changed": "whose inputs or references changed",
+        "only_in_baseline": "that only the baseline has",
+        "only_in_candidate": "that the baseline lacks",
+    }
+    left_out = [f"{count(number, 'case')} {reasons[kind]}" for kind, number in comparison.left_out.items() if number]
+    found = [finding.message for finding in comparison.findings]
+    if left_out:
+        found.append(f"Compared on {count(comparison.cases, 'case')}. Left out: {', '.join(left_out)}.")
+    if comparison.rescored_as:
+        found.append(
+            f"A criterion changed, so the baseline's outputs were scored again, as run {comparison.rescored_as}."
+        )
+    return found
+
+
+def standing(status: str, score: float | None) -> str:
+    return f"Score {score:.3g}." if status == "scored" else f"{status.capitalize()}."
+
+
+def before_and_after(case: "MovedCase") -> list[tuple[str, str]]:
+    lines = []
+    for label, side in (("before", case.baseline), ("after", case.candidate)):
+        lines += [(label, brief(side.outputs)), ("", f"{standing(side.status, side.score)} {brief(side.reason)}")]
+    return lines
+
+
+def gate_name(gate: "GateResult") -> str:
+    return f"{gate.gate}.{gate.criterion}" if gate.criterion else gate.gate
+
+
+def spent(usage: "Usage") -> str:
+    cost = "price unknown" if usage.usd is None else f"${usage.usd:,.4f}"
+    parts = [count(usage.calls, "call"), f"{usage.cached:,} from the cache", count(usage.tokens, "token"), cost]
+    return ", ".join(parts + ([f"throttled {count(usage.throttled, 'time')}"] if usage.throttled else []))
+
+
+def headline(outcome: "Outcome") -> str:
+    """What the exit status means this time."""
+    if outcome.exit is Exit.GATE_FAILED:
+        failed = [
+            f"{gate.target}, {gate_name(gate)}: {gate.message}" for gate in outcome.gates if gate.outcome == "fails"
+        ]
+        return f"A gate failed. {' '.join(failed)}"
+    if outcome.exit is Exit.INCOMPLETE:
+        for run in outcome.runs:
+            if run.status in ("incomplete", "failed", "running"):
+                too_many = f"{run.target} has {count(run.errors, 'error')}, more than evaluate.max_errors allows."
+                return f"Incomplete. {run.stopped or too_many}"
+        return "Incomplete. Errors leave a gate undecided."
+    if any(gate.awaits == "baseline" for gate in outcome.gates):
+        return "Awaits a person: there is no baseline yet, so a regression could not have been seen."
+    if outcome.exit is Exit.AWAITS_PERSON:
+        return "Awaits a person: pending results leave a gate undecided."
+    if outcome.gates:
+        return "Done. Every gate holds."
+    return "Done. No gate is set, so the exit status is 0 whatever the scores." if outcome.runs else "Done."

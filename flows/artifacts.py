@@ -1,0 +1,108 @@
+"""What a flow run leaves in the Prefect UI. Artifacts are sent beside the work, and never hold it up or fail it."""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator, Coroutine, Sequence
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+from prefect.artifacts import (
+    acreate_markdown_artifact,
+    acreate_progress_artifact,
+    acreate_table_artifact,
+    aupdate_progress_artifact,
+)
+
+from benchwright.analysis.outcome import Outcome
+from benchwright.benchmark.version import Benchmark
+from benchwright.evaluation.runner import Runner
+from benchwright.report import markdown, rows
+from benchwright.store.run import Run
+from benchwright.store.stored_run import StoredRun
+from benchwright.text import digest
+
+PROGRESS_SECONDS = 2
+LAST_SECONDS = 20
+"""How long the end of a flow waits for artifacts that are still on their way."""
+
+
+class Artifacts:
+    def __init__(self, pipeline: str) -> None:
+        # Prefect allows only [a-z0-9-] in a key. The hash keeps two Korean names apart.
+        plain = re.sub("[^a-z0-9]+", "-", pipeline.lower()).strip("-")
+        self._prefix = plain if plain == pipeline else f"{plain or 'pipeline'}-{digest(pipeline, 6)}"
+        self.sending: list[asyncio.Task[Any]] = []
+        self._turn = asyncio.Lock()
+
+    def stage_done(self, stage: str, description: str) -> None:
+        self._send(acreate_progress_artifact(100, self._key(f"progress-{stage}"), description))
+
+    @asynccontextmanager
+    async def progress(self, stage: str, runners: Sequence[Runner]) -> AsyncIterator[None]:
+        ended = asyncio.Event()
+
+        def state() -> tuple[float, str]:
+            done, total = sum(runner.done for runner in runners), sum(runner.total for runner in runners)
+            return 100 * done / total if total else 100, f"{done:,} of {total:,} done."
+
+        async def follow() -> None:
+            share, description = state()
+            artifact = await acreate_progress_artifact(share, self._key(f"progress-{stage}"), description)
+            while not ended.is_set() or (share, description) != state():
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(ended.wait(), PROGRESS_SECONDS)
+                share, description = state()
+                await aupdate_progress_artifact(artifact, share, description)
+
+        self.sending.append(asyncio.create_task(follow()))
+        try:
+            yield
+        finally:
+            ended.set()
+
+    def sample_cases(self, benchmark: Benchmark) -> None:
+        self._table("sample-cases", rows.sample_cases(benchmark), "The benchmark's first cases.")
+
+    def sample_outputs(self, runs: Sequence[StoredRun]) -> None:
+        sample = [row for stored in runs for row in rows.sample_outputs(stored)]
+        self._table("sample-outputs", sample, "Each target's first outputs, with their results.")
+
+    def results(self, runs: Sequence[Run]) -> None:
+        results = [{"Target": run.target, "Run": run.id} | row for run in runs for row in rows.criteria(run)]
+        self._table("results", results, "Each criterion's score, from 0 to 1.")
+
+    def comparison(self, outcome: Outcome) -> None:
+        page = markdown.comparison_page(outcome)
+        self._send(acreate_markdown_artifact(page, self._key("comparison"), "The comparison and the gates."))
+
+    def _table(self, name: str, table: list[dict[str, str]], description: str) -> None:
+        if table:
+            self._send(acreate_table_artifact(table, self._key(name), description))
+
+    def _key(self, name: str) -> str:
+        return f"{self._prefix}-{name}"
+
+    def _send(self, creation: Coroutine[Any, Any, Any]) -> None:
+        async def in_turn() -> None:
+            """One at a time: side by side, they would wait for each other on the server's database, and for longer."""
+            async with self._turn:
+                await creation
+
+        sending = asyncio.create_task(in_turn())
+        sending.add_done_callback(lambda _: creation.close())
+        self.sending.append(sending)
+
+
+@asynccontextmanager
+async def publishing(pipeline: str, warnings: list[str]) -> AsyncIterator[Artifacts]:
+    artifacts = Artifacts(pipeline)
+    try:
+        yield artifacts
+        if artifacts.sending:
+            await asyncio.wait(artifacts.sending, timeout=LAST_SECONDS)
+    finally:
+        for sending in artifacts.sending:
+            sending.cancel()
+        sent = await asyncio.gather(*artifacts.sending, return_exceptions=True)
+    if any(isinstance(result, BaseException) for result in sent):
+        warnings.append("Some artifacts did not reach the Prefect server. The results are stored all the same.")

@@ -1,0 +1,31 @@
+"""Pointing Prefect at a server. Prefect reads its settings on import, so this must not import it."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from benchwright.server.control import Server, using_server
+from benchwright.workspace import Workspace
+
+
+@contextmanager
+def reporting_to_prefect(workspace: Workspace) -> Iterator[Server | None]:
+    """Yields the workspace's server, which may still be starting, or None if PREFECT_API_URL names another."""
+    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    if os.environ.get("PREFECT_API_URL"):
+        yield None
+        return
+    with using_server(workspace) as server:
+        os.environ.pop("PREFECT_API_KEY", None)
+        no_proxy = ",".join(filter(None, [os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), "127.0.0.1"]))
+        os.environ.update(
+            PREFECT_HOME=str(server.home.path / "prefect"),
+            PREFECT_API_URL=f"{server.url}/api",
+            PREFECT_UI_URL=server.url,
+            PREFECT_API_AUTH_STRING=server.password,
+            PREFECT_CLIENT_CSRF_SUPPORT_ENABLED="false",
+            PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED="false",
+            PREFECT_CLIENT_MAX_RETRIES="2",
+            no_proxy=no_proxy,
+        )
+        yield server

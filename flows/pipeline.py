@@ -1,0 +1,51 @@
+"""The whole pipeline, and its parts. Each takes a config's path, or runs that are stored."""
+
+from pathlib import Path
+from typing import Any
+
+from prefect import flow
+from prefect.client.schemas.objects import State
+
+from benchwright.evaluation.request import RunRequest
+from benchwright.flows import stages
+from benchwright.flows.artifacts import publishing
+from benchwright.flows.history import final_state, in_history
+from benchwright.tasks.compare import compare_stored
+
+
+@flow(name="pipeline", persist_result=False)
+async def pipeline(config: Path, request: RunRequest | None = None) -> State[Any]:
+    """Ingest, map, evaluate and compare: from the source files to a verdict."""
+    async with in_history(config, request or RunRequest()) as (session, artifacts):
+        await stages.build(session, artifacts)
+        await stages.evaluate(session, artifacts)
+        await stages.compare(session, artifacts)
+    return final_state(session.outcome)
+
+
+@flow(name="build", persist_result=False)
+async def build(config: Path) -> State[Any]:
+    """From the source files to a version of the benchmark."""
+    async with in_history(config, None) as (session, artifacts):
+        await stages.build(session, artifacts)
+    return final_state(session.outcome)
+
+
+@flow(name="evaluate", persist_result=False)
+async def evaluate(config: Path, request: RunRequest | None = None) -> State[Any]:
+    """A run for each target, with nothing compared or gated."""
+    async with in_history(config, request or RunRequest()) as (session, artifacts):
+        await stages.build(session, artifacts)
+        await stages.evaluate(session, artifacts)
+    return final_state(session.outcome)
+
+
+@flow(name="compare", persist_result=False)
+async def compare(baseline: str, candidate: str) -> State[Any]:
+    """Two stored runs, each an id or a run file."""
+    outcome = await compare_stored(baseline, candidate)
+    async with publishing(outcome.benchmark.name, outcome.warnings) as artifacts:
+        artifacts.stage_done("compare", "Compared.")
+        artifacts.results(outcome.runs)
+        artifacts.comparison(outcome)
+    return final_state(outcome)

@@ -1,0 +1,14 @@
+from benchwright.session import current_session
+from benchwright.tasks.tool import tool
+
+
+@tool("evaluate", at_once=64, run_name="evaluate {target}, cases {first} to {last}")
+async def evaluate_batch(run_id: str, target: str, first: int, last: int) -> None:
+    """Asks the target about a batch of cases, counted from 1, and scores its outputs."""
+    await current_session().runners[run_id].run_batch(range(first - 1, last))
+
+
+@tool("summarise", at_once=1, run_name="summarise {target}")
+async def summarise(run_id: str, target: str) -> str:
+    """Sums the run up and writes its file. Returns its status."""
+    return current_session().runners[run_id].finish().status
