@@ -2,6 +2,7 @@
 
 import json
 import re
+from base64 import b64encode
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 from urllib.parse import quote, unquote
@@ -15,7 +16,7 @@ _SECRET_WORDS = re.compile(
     r"|signature|sig)(?![a-z])",
     re.IGNORECASE,
 )
-_URL_PASSWORD = re.compile(r"://[^/:@\s]*:([^/\s]+)@")
+_URL_PASSWORD = re.compile(r"://([^/:@\s]*):([^/\s]+)@")
 _URL_PARAMETER = re.compile(r"[?&]([\w.-]+)=([^&#\s]+)")
 _SENT_AS_WRITTEN = {"headers", "params", "body"}
 
@@ -98,6 +99,8 @@ def _secrets_in(value: Any, path: tuple[str, ...], variables: set[str]) -> Itera
         if "headers" in path:
             yield from (variable for variable in variables if variable in value)
     if isinstance(value, str) and "://" in value:
-        in_url = _URL_PASSWORD.findall(value)
+        logins = [login for login in _URL_PASSWORD.findall(value) if "${" not in login[1]]
+        yield from (b64encode(unquote(":".join(login)).encode()).decode() for login in logins)  # As it is sent.
+        in_url = [password for _, password in logins]
         in_url += [text for name, text in _URL_PARAMETER.findall(value) if _SECRET_WORDS.search(name)]
         yield from (spelling for text in in_url if "{{" not in text for spelling in (text, unquote(text)))

@@ -1,11 +1,12 @@
 """Gates never guess: one holds or fails only if it does so however pending results and errors turn out."""
 
+from collections.abc import Collection
 from typing import Literal
 
 from pydantic import BaseModel
 
 from benchwright.analysis.comparison import tests
-from benchwright.analysis.pairing import Paired, Pairing
+from benchwright.analysis.pairing import Changes, Paired, Pairing
 from benchwright.analysis.statistics import ALPHA, NOISE, holm, sign_flip_p
 from benchwright.config.gates import Gates
 from benchwright.store.run import Run
@@ -100,7 +101,7 @@ def _regression(pairing: Pairing) -> _Ruling:
     if not (possibly := falling(worst, smallest)):
         if not any(paired.case_ids for paired in pairing.criteria.values()):
             return _NOTHING_SCORED
-        return _Ruling(outcome="holds", message="No criterion is significantly worse.")
+        return _Ruling(outcome="holds", message="No criterion is significantly worse." + _too_small(tested.values()))
     criteria = pairing.criteria.values()
     return _undecided(
         f"May be significantly worse: {', '.join(possibly)}.",
@@ -108,6 +109,13 @@ def _regression(pairing: Pairing) -> _Ruling:
         sum(paired.errors for paired in criteria),
         sum(paired.baseline_errors for paired in criteria),
     )
+
+
+def _too_small(tested: Collection[Changes]) -> str:
+    groups = max(len(set(changes.groups.tolist())) for changes in tested)
+    if len(tested) * 2.0 ** (1 - groups) < ALPHA:
+        return ""
+    return f" On {count(groups, 'distinct question')}, none could be: add cases, or a max_drop gate."
 
 
 def _undecided(found: str, pending: int, errors: int, baseline_errors: int = 0) -> _Ruling:

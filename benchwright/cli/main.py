@@ -1,8 +1,12 @@
 """The `benchwright` command, and how it ends."""
 
 import gc
+import logging
 import os
 import sys
+import threading
+import warnings
+from contextlib import suppress
 from typing import NoReturn
 
 import click
@@ -11,6 +15,8 @@ from benchwright.cli import history, pipeline, project
 from benchwright.cli.common import print_json, say
 from benchwright.errors import Exit, Problem, Stopped, UserError
 from benchwright.text import harmless
+
+FAREWELL_SECONDS = 10
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
@@ -29,6 +35,26 @@ for command in (*project.COMMANDS, *pipeline.COMMANDS, *history.COMMANDS):
 def main() -> NoReturn:
     # Imports and long runs make many objects and few cycles. The default would walk them all again and again.
     gc.set_threshold(100_000, 20, 100)
+    if not os.environ.get("BENCHWRIGHT_DEBUG"):
+        _silence_libraries()
+    status = execute()
+    with suppress(OSError):
+        sys.stdout.flush()
+    # On the way out Prefect sends its last events. If its server has gone, it would try for over a minute.
+    deadline = threading.Timer(FAREWELL_SECONDS, os._exit, [status])
+    deadline.daemon = True
+    deadline.start()
+    gc.freeze()  # Spares the interpreter a last walk over everything that was imported.
+    sys.exit(status)
+
+
+def _silence_libraries() -> None:
+    warnings.showwarning = lambda *_, **__: None  # A filter would not last: libraries put their own before it.
+    logging.lastResort = None
+    logging.raiseExceptions = False
+
+
+def execute() -> Exit:
     try:
         status = benchwright.main(standalone_mode=False) or Exit.DONE
     except click.Abort:
@@ -40,8 +66,7 @@ def main() -> NoReturn:
         status = _fail(Exit.BAD_INPUT, error.problems)
     except Exception as error:
         status = _fail(Exit.INCOMPLETE, [Problem(_explain(error))])
-    gc.freeze()  # Spares the interpreter a last walk over everything that was imported.
-    sys.exit(status)
+    return Exit(status)
 
 
 def _explain(error: BaseException) -> str:

@@ -27,7 +27,12 @@ def override(data: dict[str, Any], assignment: str) -> OptionPath:
         if not steps:
             holder[key] = _value(text)
             return created or path
-        if not isinstance(holder.get(key) if isinstance(holder, dict) else holder[key], dict | list):
+        present = holder.get(key) if isinstance(holder, dict) else holder[key]
+        if isinstance(present, str):
+            raise UserError(
+                Problem(f"is written as a single value, so it has no {steps[0]}. Set it whole.", path, ORIGIN)
+            )
+        if present is None:
             holder[key] = {}
             created = created or path
         holder = holder[key]

@@ -97,20 +97,26 @@ class ChatModel:
         raise CaseFailed(f"The judge's reply could not be read in {READINGS} tries: {fault}. It was: {reply.text}")
 
     async def _call_for(self, messages: Messages, shape: type[Shape], trace: Trace) -> Reply:
-        if self._takes_schemas:
-            try:
-                return await self._call(partial(self._send_with_schema, messages, shape), messages, trace)
-            except _SchemaRefused:
-                self._takes_schemas = False
-        return await self.complete(structured.with_schema(messages, shape), trace)
+        sent = list(messages)
 
-    async def _send_with_schema(self, messages: Messages, shape: type[Shape]) -> Reply:
-        try:
-            return await self.transport.send(messages, structured.response_format(shape))
-        except RequestFailed as failure:
-            if structured.refuses_schemas(str(failure)):
+        async def send() -> Reply:
+            """Chooses as the request leaves, so that those in the queue learn from the first refusal."""
+            if not self._takes_schemas:
+                sent[:] = structured.with_schema(messages, shape)
+                return await self.transport.send(sent, None)
+            try:
+                return await self.transport.send(messages, structured.response_format(shape))
+            except RequestFailed as failure:
+                if not structured.refuses_schemas(str(failure)):
+                    raise
+                self._takes_schemas = False
                 raise _SchemaRefused(str(failure), Blame.CASE) from None
-            raise
+
+        try:
+            return await self._call(send, sent, trace)
+        except _SchemaRefused:
+            sent = list(messages)
+            return await self._call(send, sent, trace)
 
     async def _call(self, send: Callable[[], Awaitable[Reply]], messages: Messages, trace: Trace) -> Reply:
         reply = await self._gateway.call(self.line, Request(send, messages, prompt_tokens(messages)), trace)

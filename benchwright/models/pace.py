@@ -4,7 +4,7 @@ import math
 
 SLACK = 0.02
 """Seconds by which the schedule may catch up. Timers fire late, and without it high rates would never be reached."""
-WALL = 3
+WALL = 5
 """So many refusals in a row mean that the server takes nothing at present."""
 PROBES_PER_SECOND = 4
 
@@ -68,7 +68,7 @@ class Pace:
                 self._learned = math.inf
         elif before_cut is not None and refused_share < 0.4:
             # Slowing down did not help, so the server may refuse at random. Cutting again and again would crawl.
-            self._learned = before_cut
+            self._learned = 1.2 * before_cut
         else:
-            self._rate_before_cut = min(self._learned, 1.1 * accepted_per_second / (1 - refused_share))
+            self._rate_before_cut = min(self._learned, accepted_per_second / (1 - refused_share))
             self._learned, self._calm_windows = 0.97 * accepted_per_second, 0

@@ -1,11 +1,14 @@
 """The comparison as Markdown, in which users' text stays text."""
 
 import re
+import textwrap
 
 from benchwright.analysis.comparison import Comparison
 from benchwright.analysis.outcome import Outcome
 from benchwright.report import rows, wording
 from benchwright.report.rows import Row
+
+CODE_WIDTH = 80
 
 
 def comparison_page(outcome: Outcome) -> str:
@@ -23,11 +26,14 @@ def _comparison(comparison: Comparison) -> list[str]:
             if cases:
                 parts.append(f"### Cases that got {direction} on {_escaped(name)}")
             for case in cases:
-                lines = [f"{case.case_id}  {wording.brief(case.inputs)}"]
-                lines += [f"{label:<8}{text}" for label, text in wording.before_and_after(case)]
-                # In an indented block nothing is markup, not even a bare address, and no line can end the block.
-                parts.append("\n".join(f"    {' '.join(line.splitlines())}" for line in lines))
+                lines = [("case", f"{case.case_id}: {wording.brief(case.inputs)}"), *wording.before_and_after(case)]
+                parts.append("\n".join(_code(label, text) for label, text in lines))
     return parts
+
+
+def _code(label: str, text: str) -> str:
+    """In an indented block nothing is markup, not even a bare address, and no line can end the block."""
+    return textwrap.fill(text, CODE_WIDTH, initial_indent=f"    {label:<8}", subsequent_indent=" " * 12)
 
 
 def _table(table: list[Row]) -> str:
