@@ -1,0 +1,122 @@
+import itertools
+import sqlite3
+from collections import Counter
+from contextlib import closing
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from benchwright.criteria.sql.matching import difference
+from benchwright.criteria.sql.sqlite import Rows
+
+PAIRS = {
+    "row order": ("SELECT a FROM t", "SELECT a FROM t ORDER BY a DESC", True),
+    "column order and names": ("SELECT a, b FROM t", "SELECT b AS x, a AS y FROM t", True),
+    "a comment": ("SELECT a FROM t WHERE a = 1", "SELECT a -- the key\nFROM t WHERE a = 1; -- done", True),
+    "a code fence": ("SELECT a FROM t", "Try:\n```sql\nSELECT a FROM t\n```", True),
+    "float noise": ("SELECT 0.3", "SELECT 0.1 + 0.2", True),
+    "one and one point zero": ("SELECT 1", "SELECT 1.0", True),
+    "nearly whole": ("SELECT 3", "SELECT 2.9999999999999996", True),
+    "decomposed Hangul": ("SELECT '가'", "SELECT char(4352, 4449)", True),
+    "json_each": ("SELECT 5", "SELECT value FROM json_each('[5]')", True),
+    "both empty": ("SELECT a FROM t WHERE 0", "SELECT b FROM t WHERE 0", True),
+    "duplicate rows": ("SELECT a FROM t", "SELECT DISTINCT a FROM t", False),
+    "a column twice": ("SELECT a, b FROM t", "SELECT a, a FROM t", False),
+    "an extra column": ("SELECT a FROM t", "SELECT a, a FROM t", False),
+    "columns swapped in one row": ("VALUES (1, 2), (3, 4)", "VALUES (1, 2), (4, 3)", False),
+    "NULL and empty text": ("SELECT NULL", "SELECT ''", False),
+    "number and text": ("SELECT 1", "SELECT '1'", False),
+    "large ids": ("SELECT 9007199254740993", "SELECT 9007199254740992", False),
+    "floats that differ": ("SELECT 0.333333", "SELECT 1.0 / 3", False),
+    "a syntax error": ("SELECT 1", "SELEC 1", False),
+    "no SQL": ("SELECT a FROM t WHERE 0", "", False),
+    "only a comment": ("SELECT a FROM t WHERE 0", "-- nothing", False),
+}
+
+
+@pytest.fixture
+def judge(project):
+    with closing(sqlite3.connect(project.path / "my #1?.sqlite")) as database:
+        database.executescript("CREATE TABLE t (a, b); INSERT INTO t VALUES (1, 'x'), (2, 'y'), (2, 'z')")
+
+    def judge(pairs, exit=0, **options):
+        project.cases([{"query": f"q{n}", "expected_sql": pair[0], "db": "my #1?"} for n, pair in enumerate(pairs)])
+        criterion = {"type": "sql_result", "database": "{{ db }}.sqlite"} | options
+        target = project.recorded("app", [pair[1] for pair in pairs], "sql")
+        project.config({"app": target}, {"rows": criterion}, reference="expected_sql")
+        return project.run(exit=exit), project.results() if exit != 2 else None
+
+    return judge
+
+
+def test_matching_rows_are_good_and_all_else_awaits_review(judge):
+    ended, rows = judge(list(PAIRS.values()))
+    found = {name: (row["status"], row["score"]) for name, row in zip(PAIRS, rows, strict=True)}
+    assert found == {name: ("scored", 1) if pair[2] else ("pending", None) for name, pair in PAIRS.items()}
+    summary = ended.run["criteria"]["rows"]
+    assert (ended.run["status"], summary["mean"], summary["low"]) == ("needs_review", None, None)
+    assert (summary["at_least"], summary["at_most"]) == (pytest.approx(10 / 21), 1)
+
+
+def test_mismatch_bad_scores_zero_and_says_how_the_rows_differ(judge):
+    _, (row, unknown) = judge(
+        [("SELECT a, b FROM t", "SELECT b, a FROM t WHERE b < 'z'"), ("", "SELECT 1")], mismatch="bad"
+    )
+    assert (row["score"], row["label"], row["reason"]) == (0, "bad", "It returns 2 rows, not 3. Missing: (2, 'z').")
+    assert unknown["status"] == "pending"
+
+
+def test_a_broken_reference_is_the_benchmarks_error(judge):
+    _, (row,) = judge([("SELECT c FROM t", "SELECT c FROM t")], exit=3, mismatch="bad")
+    assert (row["status"], row["reason"]) == ("error", "The benchmark's expected SQL fails: no such column: c.")
+
+
+def test_the_sql_can_change_nothing_and_reach_nothing_else(judge, project):
+    before = (project.path / "my #1?.sqlite").read_bytes()
+    statements = [
+        "DELETE FROM t RETURNING a",
+        "SELECT a FROM t; DROP TABLE t",
+        "ATTACH 'made.sqlite' AS other",
+        "VACUUM INTO 'made.sqlite'",
+        "PRAGMA user_version = 3",
+        "SELECT load_extension('none')",
+    ]
+    _, rows = judge([("SELECT a FROM t", sql) for sql in statements])
+    assert all(row["reason"].startswith("The SQL fails") for row in rows)
+    assert (project.path / "my #1?.sqlite").read_bytes() == before
+    assert not (project.path / "made.sqlite").exists()
+
+
+def test_an_endless_query_meets_a_limit(judge):
+    endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT {} FROM n"
+    _, rows = judge([("SELECT 1", endless.format(what)) for what in ("i", "count(*)")], timeout=0.5, max_rows=10)
+    assert "more than 10 rows" in rows[0]["reason"]
+    assert "more than 0.5 s" in rows[1]["reason"]
+
+
+def test_a_missing_database_is_found_before_the_run(judge, project):
+    assert "there is no file" in judge([("SELECT 1", "SELECT 1")], exit=2, database="other.sqlite")[0].err
+    assert "not a database" in judge([("SELECT 1", "SELECT 1")], exit=2, database="cases.csv")[0].err
+    assert not (project.path / "other.sqlite").exists()
+
+
+def tables(width, height):
+    return st.lists(st.tuples(*[st.sampled_from([0, 1, None])] * width), min_size=height, max_size=height)
+
+
+@settings(derandomize=True, max_examples=300, deadline=None, database=None)
+@given(st.data(), st.integers(1, 4), st.integers(0, 4))
+def test_it_agrees_with_trying_every_order_of_columns(data, width, height):
+    expected = data.draw(tables(width, height))
+    # Shuffling each column by itself keeps its values, which is the hard case.
+    columns = [data.draw(st.permutations(column)) for column in zip(*expected, strict=True)]
+    actual = list(zip(*data.draw(st.permutations(columns)), strict=True))
+    orders = itertools.permutations(range(width))
+    matches = any(Counter(tuple(row[i] for i in order) for row in actual) == Counter(expected) for order in orders)
+    assert (difference(Rows(["c"] * width, expected), Rows(["c"] * width, actual)) is None) == matches
+
+
+def test_wide_results_need_no_search_of_all_orders():
+    rows = [tuple((row * 7 + column) % 60 for column in range(60)) for row in range(60)]
+    assert difference(Rows(["c"] * 60, rows), Rows(["c"] * 60, [row[::-1] for row in rows])) is None

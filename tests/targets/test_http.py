@@ -1,0 +1,82 @@
+import pytest
+from aiohttp import web
+
+AWKWARD = '{{7*7}} {# ${HOME} file://x "a" \\ &b=c/../?#\n한글'
+
+pytestmark = pytest.mark.usefixtures("quick_retries")
+
+
+@pytest.fixture
+def app(project, server):
+    def write(cases, path="/ask", evaluate=None, **options):
+        project.cases(cases)
+        target = {"type": "http", "url": server.url + path, "outputs": {"response": "answer"}} | options
+        project.config({"app": target}, evaluate=evaluate)
+
+    server.script = lambda seen: web.json_response({"answer": seen.body["query"]})
+    return write
+
+
+def test_data_stays_text_in_the_body_and_the_address(project, server, app):
+    server.script = lambda seen: web.json_response({"answer": seen.query["q"], "docs": [{"text": "a"}, {"text": "b"}]})
+    app(
+        [{"query": AWKWARD, "expected_response": AWKWARD}],
+        "/ask?q={{ query }}",
+        body={"question": "{{ query }}", "nested": ["Q: {{ query }}"], "top_k": 3},
+        outputs={"response": "answer", "retrieved_context": "docs[*].text"},
+    )
+    project.run()
+    assert server.seen[0].body == {"question": AWKWARD, "nested": [f"Q: {AWKWARD}"], "top_k": 3}
+    assert project.case("c0")["outputs"] == {"response": AWKWARD, "retrieved_context": ["a", "b"]}
+
+
+def test_data_stays_text_in_a_models_prompt(project, server, judged):
+    judged([{"query": AWKWARD, "expected_response": "x"}])
+    project.run("--set", "evaluate.targets.app.system=About {{ query }}")
+    assert [message["content"] for message in server.asked[0].body["messages"]] == [f"About {AWKWARD}", AWKWARD]
+
+
+def test_each_case_is_a_new_conversation_with_its_inputs_only(project, server, app):
+    server.script = lambda seen: web.json_response({"answer": "x"}, headers={"Set-Cookie": "session=1"})
+    app(3, concurrency=1)
+    project.run()
+    assert [(seen.body, "Cookie" in seen.headers) for seen in server.seen] == [
+        ({"query": f"question {n}"}, False) for n in range(3)
+    ]
+
+
+def test_a_template_that_names_a_reference_is_refused(project, app):
+    app(1, body={"hint": "{{ expected_response }}"})
+    assert '"expected_response" is a reference key' in project.refused()
+
+
+@pytest.mark.parametrize("status", [422, 500])
+def test_errors_stay_beside_the_mean_and_no_gate_passes_on_the_rest(project, server, app, status):
+    answer = server.script
+    server.script = lambda seen: web.Response(status=status) if int(seen.body["query"][9:]) < 20 else answer(seen)
+    app(100)
+    ended = project.run("--set", "compare.gates={regression: false, min_score: {exact: 0.9}}", exit=3)
+    summary = ended.run["criteria"]["exact"]
+    assert (ended.run["status"], ended.counts("exact")) == ("incomplete", (80, 0, 20, 0))
+    assert (summary["mean"], summary["at_least"], summary["at_most"]) == (1, 0.8, 1)
+    assert ended.json["gates"][0]["outcome"] == "undecided"
+
+
+def test_a_path_that_finds_nothing_stops_the_run_and_shows_the_reply(project, server, app):
+    app(200, outputs={"response": "reply"})
+    assert 'nothing at reply: {"answer":' in project.run(exit=3).run["stopped"]
+    assert len(server.seen) <= 10
+
+
+def test_a_redirect_is_not_followed(project, server, app):
+    server.script = lambda seen: web.Response(status=307, headers={"Location": "/elsewhere"})
+    app(1)
+    project.run(exit=3)
+    assert [seen.path for seen in server.seen] == ["/ask"]
+
+
+def test_half_a_surrogate_pair_in_a_reply_loses_nothing_else(project, server, app):
+    server.script = lambda seen: web.Response(text='{"answer": "a\\ud83db\\u0000"}')
+    app(1)
+    project.run()
+    assert project.case("c0")["outputs"] == {"response": "a?b\0"}
