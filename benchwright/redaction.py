@@ -3,30 +3,21 @@
 import json
 import re
 from base64 import b64encode
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 from urllib.parse import quote, unquote
 
-from benchwright.text import to_json
+from benchwright.text import map_texts, to_json
 
-HIDDEN = "[hidden]"
+HIDDEN = "[hidden secret]"
 
-_SECRET_WORDS = re.compile(
-    r"(?<![a-z])(api|access|auth|client|private)?(key|token|secret|password|passwd|credentials?|auth|authorization|cookie"
-    r"|signature|sig)(?![a-z])",
-    re.IGNORECASE,
+_SECRET_NAME = re.compile(
+    r"(^|[^a-z])(key|auth|authorization|cookie|signature|sig|pass|pat)($|[^a-z])"
+    r"|(token|secret|password|passwd|credentials?|(api|access|private)key|_pwd)($|[^a-z])"
 )
 _URL_PASSWORD = re.compile(r"://([^/:@\s]*):([^/\s]+)@")
 _URL_PARAMETER = re.compile(r"[?&]([\w.-]+)=([^&#\s]+)")
 _SENT_AS_WRITTEN = {"headers", "params", "body"}
-
-
-def map_texts(value: Any, change: Callable[[str], str]) -> Any:
-    if isinstance(value, dict):
-        return {key: map_texts(item, change) for key, item in value.items()}
-    if isinstance(value, list):
-        return [map_texts(item, change) for item in value]
-    return change(value) if isinstance(value, str) else value
 
 
 class Mask:
@@ -60,8 +51,10 @@ class Secrets:
     def __init__(self, document: Any, variables: Mapping[str, str], environment: Mapping[str, str]) -> None:
         """`document` has its variables expanded, and `variables` are those that it uses."""
         written = {secret for secret in _secrets_in(document, (), set(variables.values())) if secret}
-        ambient = {value for name, value in environment.items() if _SECRET_WORDS.search(name) and _is_unusual(value)}
-        named = {value for name, value in variables.items() if _SECRET_WORDS.search(name)}
+        ambient = {value for name, value in environment.items() if _names_secret(name)}
+        ambient.update(password for value in environment.values() for _, password in _URL_PASSWORD.findall(value))
+        ambient = set(filter(_looks_random, ambient))  # SORT_KEY=created_at is no secret.
+        named = {value for name, value in variables.items() if _names_secret(name)}
         secrets = written | named | ambient
 
         self.in_outputs = Mask({secret: HIDDEN for secret in secrets if _is_unusual(secret)})
@@ -80,6 +73,15 @@ def without_secrets(options: Any) -> Any:
     return map_texts(options, lambda text: HIDDEN if text in secrets else mask(text))
 
 
+def _names_secret(name: str) -> bool:
+    return bool(_SECRET_NAME.search(re.sub("(?<=[a-z])(?=[A-Z])", "_", name).lower()))
+
+
+def _looks_random(value: str) -> bool:
+    mixed = any(map(str.isdigit, value)) and any(map(str.isalpha, value))
+    return len(value) >= (8 if mixed else 16) and not value.startswith(("/", "http://", "https://"))
+
+
 def _is_unusual(value: str) -> bool:
     """Whether the value is unlikely to occur in a text by chance."""
     return len(value) >= (11 if value.isalpha() else 8)
@@ -94,7 +96,7 @@ def _secrets_in(value: Any, path: tuple[str, ...], variables: set[str]) -> Itera
             yield from _secrets_in(item, path, variables)
     elif isinstance(value, str) and path and "{{" not in value:
         sent = not _SENT_AS_WRITTEN.isdisjoint(path[:-1])
-        if path[-1] == "api_key" or (sent and _SECRET_WORDS.search(path[-1])):
+        if path[-1] == "api_key" or (sent and _names_secret(path[-1])):
             yield from (value.strip(), value.strip().rpartition(" ")[2])  # "Bearer abc" may be echoed as "abc".
         if "headers" in path:
             yield from (variable for variable in variables if variable in value)
@@ -102,5 +104,5 @@ def _secrets_in(value: Any, path: tuple[str, ...], variables: set[str]) -> Itera
         logins = [login for login in _URL_PASSWORD.findall(value) if "${" not in login[1]]
         yield from (b64encode(unquote(":".join(login)).encode()).decode() for login in logins)  # As it is sent.
         in_url = [password for _, password in logins]
-        in_url += [text for name, text in _URL_PARAMETER.findall(value) if _SECRET_WORDS.search(name)]
+        in_url += [text for name, text in _URL_PARAMETER.findall(value) if _names_secret(name)]
         yield from (spelling for text in in_url if "{{" not in text for spelling in (text, unquote(text)))

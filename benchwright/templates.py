@@ -1,7 +1,7 @@
 """Jinja templates in a config. A value that fills one is never read as a template itself."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Annotated, Any
 from urllib.parse import quote
@@ -11,7 +11,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from pydantic import AfterValidator
 
 from benchwright.errors import CaseFailed
-from benchwright.text import as_text
+from benchwright.text import as_text, texts_in
 
 
 @cache
@@ -56,20 +56,15 @@ class Template:
         return self.text(values)
 
 
-def texts_in(value: Any) -> Iterable[str]:
-    if isinstance(value, dict | list):
-        items = value.values() if isinstance(value, dict) else value
-        return [text for item in items for text in texts_in(item)]
-    return [value] if isinstance(value, str) else []
-
-
 def check_templates(value: Any) -> Any:
     """A validator for an option whose texts, at any depth, are templates."""
     for source in texts_in(value):
         try:
             Template(source)
         except TemplateSyntaxError as error:
-            raise ValueError(f"not a valid template: {error.message}. A key is written {{{{ key }}}}.") from None
+            raise ValueError(
+                f"not a valid template: {str(error.message).rstrip('.')}. A key is written {{{{ key }}}}."
+            ) from None
     return value
 
 

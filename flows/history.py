@@ -1,4 +1,4 @@
-"""A flow run's place in Prefect's history: its link, its last state, and that of the run which it resumes."""
+"""A flow run's place in Prefect's history: its link, its last state, and that of earlier ones that were killed."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -29,7 +29,8 @@ async def in_history(config: Path, request: RunRequest | None) -> AsyncIterator[
         session.outcome.url = without_secrets(flow_run.ui_url)
         if session.on_link and session.outcome.url:
             session.on_link(session.outcome.url)
-        for killed in {job.resumes.flow_run_id for job in jobs if job.resumes and job.resumes.flow_run_id}:
+        resumed = {job.resumes.flow_run_id for job in jobs if job.resumes and job.resumes.flow_run_id}
+        for killed in resumed | session.store.flow_runs_of_killed(session.config.name):
             await _close_if_open(UUID(killed))
         async with publishing(session.config.name, session.outcome.warnings) as artifacts:
             yield session, artifacts
@@ -48,7 +49,7 @@ async def _close_if_open(flow_run_id: UUID) -> None:
         with suppress(ObjectNotFound):
             earlier = await client.read_flow_run(flow_run_id)
             if earlier.state and not earlier.state.is_final():
-                message = "Its process was ended. A later flow run resumed it."
+                message = "Its process was ended."
                 its_own = FlowRunFilter(id=FlowRunFilterId(any_=[flow_run_id]))
                 for task_run in await client.read_task_runs(flow_run_filter=its_own):
                     if task_run.state and not task_run.state.is_final():

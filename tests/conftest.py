@@ -32,7 +32,7 @@ def prefect_server(tmp_path_factory):
             yield server
             from prefect.logging.handlers import APILogHandler
 
-            APILogHandler.flush()
+            APILogHandler().flush()
     finally:
         stop_server(workspace)
 

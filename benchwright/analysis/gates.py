@@ -33,23 +33,47 @@ class _Ruling(BaseModel):
 
 
 _NOTHING_SCORED = _Ruling(outcome="fails", message="Nothing was scored.")
-_NO_BASELINE = _Ruling(outcome="undecided", message="There is no baseline yet.", awaits="baseline")
+_NO_BASELINE = _Ruling(
+    outcome="undecided",
+    message="There is no baseline yet, so a regression could not have been seen.",
+    awaits="baseline",
+)
 
 
 def check_gates(gates: Gates, run: Run, pairing: Pairing | None) -> list[GateResult]:
     rulings: list[tuple[str, str | None, _Ruling]] = []
     if gates.regression:
-        rulings.append(("regression", None, _regression(pairing) if pairing else _NO_BASELINE))
+        ruling = _unless_outdated(_regression(pairing), pairing, run.definitions) if pairing else _NO_BASELINE
+        rulings.append(("regression", None, ruling))
     for name, least in gates.min_score.items():
         rulings.append(("min_score", name, _min_score(run, name, least)))
     for name, most in gates.max_drop.items():
-        rulings.append(("max_drop", name, _max_drop(pairing.criteria.get(name), most) if pairing else _NO_BASELINE))
+        ruling = (
+            _unless_outdated(_max_drop(pairing.criteria.get(name), most), pairing, [name]) if pairing else _NO_BASELINE
+        )
+        rulings.append(("max_drop", name, ruling))
     return [
         GateResult.model_validate(
             {"run": run.id, "target": run.target, "gate": gate, "criterion": name, **vars(ruling)}
         )
         for gate, name, ruling in rulings
     ]
+
+
+def _unless_outdated(ruling: _Ruling, pairing: Pairing, criteria: Collection[str]) -> _Ruling:
+    """A gate does not hold on the little that can still be compared."""
+    redefined = [
+        name for name in pairing.other_criteria if name in criteria and name in pairing.baseline.run.definitions
+    ]
+    if ruling.outcome == "fails":
+        return ruling
+    if redefined:
+        message = f"The baseline defines {', '.join(redefined)} otherwise. `run --outputs-from` scores it again."
+    elif pairing.changed > pairing.cases:
+        message = f"Most cases changed since the baseline: only {pairing.cases:,} can be compared."
+    else:
+        return ruling
+    return _Ruling(outcome="undecided", message=message, awaits="baseline")
 
 
 def _min_score(run: Run, criterion: str, least: float) -> _Ruling:

@@ -23,6 +23,8 @@ class Outcome(BaseModel):
     examples: dict[str, list[Example]] = Field(default_factory=dict)
     """By run id, a few of the results that did not go well."""
     warnings: list[str] = Field(default_factory=list)
+    unfinished: str | None = None
+    """What was left undone, besides what the runs say of themselves."""
     url: str | None = None
     """The flow run in the Prefect UI."""
 
@@ -32,7 +34,7 @@ class Outcome(BaseModel):
         awaited = {gate.awaits for gate in self.gates}
         if any(gate.outcome == "fails" for gate in self.gates):
             return Exit.GATE_FAILED
-        if "errors" in awaited or any(run.status not in FINISHED for run in self.runs):
+        if self.unfinished or "errors" in awaited or any(run.status not in FINISHED for run in self.runs):
             return Exit.INCOMPLETE
         return Exit.AWAITS_PERSON if awaited - {None} else Exit.DONE
 
@@ -42,6 +44,8 @@ class Outcome(BaseModel):
 
     def weigh(self, baseline: StoredRun | None, candidate: StoredRun, gates: Gates | None) -> None:
         """Adds the comparison, if there is a baseline, and the gates' results."""
+        if baseline and baseline.run.stands_in and baseline.run.stopped:
+            self.unfinished = f"The baseline could not be scored again. {baseline.run.stopped}"
         pairing = Pairing(baseline, candidate) if baseline else None
         comparisons = [compare(pairing)] if pairing else []
         self.gates += check_gates(gates, with_summary(candidate), pairing) if gates else []

@@ -1,6 +1,7 @@
 """What the commands share. Each imports the rest inside its body, so that `--help` and small commands start quickly."""
 
 import json
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -28,6 +29,17 @@ def print_json(document: Any) -> None:
 def say(message: str) -> None:
     """For what is not the command's result, and so stays off standard output."""
     click.echo(message, err=True)
+
+
+def refuse_to_overwrite(path: Path, config: Any, folder: Path) -> None:
+    """Any text in a config may be the path of a file that the pipeline reads."""
+    from benchwright.errors import UserError
+    from benchwright.text import texts_in
+
+    if path.exists() and any(
+        os.path.realpath(folder / text.replace("\0", "")) == str(path.resolve()) for text in texts_in(config)
+    ):
+        raise UserError(f"--to: the pipeline reads {path}, which would be lost. Name another file.")
 
 
 def open_store() -> "Store":

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from benchwright.cli.common import json_option, open_store, print_json
+from benchwright.cli.common import json_option, open_store, print_json, refuse_to_overwrite
 from benchwright.errors import Exit, UserError
 
 
@@ -68,7 +68,8 @@ def export(run: str, to: Path, as_json: bool) -> None:
     """Write a run's results as jsonl, csv or xlsx, or the whole run as parquet."""
     from benchwright.report.export import export_run
 
-    stored = open_store().open(run)
+    stored = (store := open_store()).open(run)
+    refuse_to_overwrite(to, stored.run.config, (store.workspace.project / stored.run.config_file).parent)
     export_run(stored, to)
     print_json({"run": stored.run.id, "file": str(to)}) if as_json else click.echo(f"Wrote {to}.")
 

@@ -2,12 +2,15 @@
 
 import asyncio
 import os
+import signal
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
+import click
+
 from benchwright.analysis.outcome import Outcome
-from benchwright.cli.common import say
+from benchwright.cli.common import refuse_to_overwrite, say
 from benchwright.cli.progress import showing_progress
 from benchwright.errors import UserError
 from benchwright.evaluation.request import RunRequest
@@ -30,12 +33,15 @@ def launch(
                 await _run_flow(session, request, server)
             return session.outcome
 
-    return asyncio.run(main())
+    try:
+        return asyncio.run(main())
+    except asyncio.CancelledError:
+        raise click.Abort from None
 
 
 def _export(session: Session, path: Path) -> None:
-    if path.exists() and any(path.samefile(source.path) for source in session.config.ingest):
-        raise UserError(f"--to: {path} is one of the benchmark's source files, and would be lost. Name another file.")
+    refuse_to_overwrite(path, session.config.model_dump(mode="json", include={"ingest"}), Path())
+    refuse_to_overwrite(path, session.loaded.written, session.setting.folder)
     session.benchmark.export(path)
 
 
@@ -47,7 +53,15 @@ async def _run_flow(session: Session, request: RunRequest | None, server: Server
     if server:
         server.wait_until_ready()
     password = f" (password in {os.path.relpath(server.home.password)})" if server else ""
-    session.on_link = lambda url: say(f"Prefect UI: {url}{password}")
+    command = asyncio.current_task()
+    assert command is not None
+
+    def under_way(url: str) -> None:
+        say(f"Prefect UI: {url}{password}")
+        # As Ctrl-C does. The handler that Prefect has just set would raise in the middle of whatever is running.
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, command.cancel)
+
+    session.on_link = under_way
     name = f"{session.config.name} {datetime.now():%Y-%m-%d %H:%M:%S}".replace(" ", "-")
     try:
         with showing_progress(session):

@@ -25,14 +25,23 @@ def check(
     import asyncio
 
     from benchwright.evaluation.estimate import Estimate, estimate
+    from benchwright.evaluation.plan import Job
     from benchwright.evaluation.request import RunRequest
+    from benchwright.evaluation.rescoring import like_for_like
     from benchwright.report.screen import Screen
     from benchwright.report.terminal import print_benchmark, print_estimate
     from benchwright.session import Session, open_session
+    from benchwright.store.stored_run import StoredRun
 
     async def plan() -> tuple[Session, Estimate]:
         async with open_session(config, assignments) as session:
             jobs = await session.plan(RunRequest(targets=list(targets), limit=limit))
+            again = [
+                like_for_like(job.baseline, job.run, session.store)
+                for job in jobs
+                if isinstance(job.baseline, StoredRun)
+            ]
+            jobs = jobs + [job for job in again if isinstance(job, Job)]
             return session, estimate(jobs, session.criteria, session.benchmark, session.setting)
 
     session, needed = asyncio.run(plan())

@@ -1,6 +1,7 @@
 """What every section of the config is made of."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
@@ -41,7 +42,9 @@ class Options(BaseModel):
 
 
 def _beside_config(path: Path, info: ValidationInfo) -> Path:
-    return info.context.folder / path.expanduser() if isinstance(info.context, Reading) else path
+    with suppress(RuntimeError):  # ~name, where there is no such user, is a file's name.
+        path = path.expanduser()
+    return info.context.folder / path if isinstance(info.context, Reading) else path
 
 
 def _plain_name(name: str) -> str:

@@ -1,8 +1,10 @@
 import asyncio
+import hashlib
 import re
 from functools import cached_property
 from pathlib import Path
-from typing import ClassVar, Literal
+from threading import Event
+from typing import Any, ClassVar, Literal
 
 from pydantic import PositiveFloat, PositiveInt, field_validator
 
@@ -15,7 +17,7 @@ from benchwright.setting import Setting
 from benchwright.templates import Template, TemplateText
 from benchwright.text import as_text, count
 
-_CODE_FENCE = re.compile(r"^[ \t]*```\w*[ \t]*\r?\n(.*?)```", re.DOTALL | re.MULTILINE)
+_CODE_FENCE = re.compile(r"^[ \t]*```(?:\w*[ \t]*\r?\n|sql\b)?(.*?)```", re.DOTALL | re.MULTILINE)
 
 
 class SqlResult(Criterion):
@@ -25,6 +27,7 @@ class SqlResult(Criterion):
     reads_outputs: ClassVar[tuple[str, ...]] = ("sql",)
     reads_keys: ClassVar[tuple[str, ...]] = ("expected_sql",)
     waits: ClassVar[bool] = True
+    operational: ClassVar[frozenset[str]] = Criterion.operational | {"timeout", "max_rows"}
 
     database: TemplateText
     """A SQLite file. `{{ key }}` stands for a key of the case."""
@@ -59,17 +62,29 @@ class SqlResult(Criterion):
         problems = super().problems(setting) + unknown_keys(self._path.keys, setting, "database")
         if not {"expected_sql"} & {*self.keys, *setting.keys}:
             problems.append(Problem('needs the key "expected_sql". Add it to map, or rebind it in `keys`.'))
-        if problems or not setting.benchmark:
+        if problems:
             return problems
-        used = list({*self._path.keys, *self.where})
-        selected = filter(self.selects, setting.benchmark.distinct(used) if used else [{}])
-        for file in sorted({setting.folder / self._path.text(values) for values in selected}):
+        for file in self._files(setting):
             try:
-                self._run(file, "SELECT count(*) FROM sqlite_master")
+                self._run(file, "SELECT count(*) FROM sqlite_master", Event())
             except (DatabaseFailed, QueryFailed) as error:
                 fault = f"cannot read {file}: {error}." if file.exists() else f"there is no file {file}."
                 problems.append(Problem(fault, ("database",)))
         return problems[:10]
+
+    def identity(self, setting: Setting) -> Any:
+        """The data decides the results too: when it changes, a baseline's SQL is run again."""
+        contents = []
+        for database in self._files(setting):
+            for file in (database, database.with_name(f"{database.name}-wal")):
+                if file.exists() and file.stat().st_size:
+                    with file.open("rb") as content:
+                        contents.append(hashlib.file_digest(content, "sha256").hexdigest())
+        return contents
+
+    def _files(self, setting: Setting) -> list[Path]:
+        found = setting.benchmark.distinct(list({*self._path.keys, *self.where})) if setting.benchmark else []
+        return sorted({setting.folder / self._path.text(values) for values in found if self.selects(values)})
 
     async def score(self, subject: Subject) -> Result:
         sql = self.output(subject.outputs, "sql")
@@ -79,18 +94,21 @@ class SqlResult(Criterion):
         if not expected_sql.strip():
             return pending("The case has no expected SQL to compare with.")
         file = subject.setting.folder / self._path.text(subject.case.values)
+        cancelled = Event()
         try:
-            return await asyncio.to_thread(self._compare, file, expected_sql, sql)
+            return await asyncio.to_thread(self._compare, file, expected_sql, sql, cancelled)
         except DatabaseFailed as error:
             raise CaseFailed(f"Cannot read {file.name}: {error}.") from None
+        finally:
+            cancelled.set()
 
-    def _compare(self, file: Path, expected_sql: str, sql: str) -> Result:
+    def _compare(self, file: Path, expected_sql: str, sql: str, cancelled: Event) -> Result:
         try:
-            expected = self._run(file, expected_sql)
+            expected = self._run(file, expected_sql, cancelled)
         except QueryFailed as error:
             raise CaseFailed(f"The benchmark's expected SQL fails: {error}.") from None
         try:
-            fault = difference(expected, self._run(file, sql)) if sql.strip() else "The target gave no SQL."
+            fault = difference(expected, self._run(file, sql, cancelled)) if sql.strip() else "The target gave no SQL."
         except QueryFailed as error:
             fault = f"The SQL fails: {error}."
         except TooAmbiguous:
@@ -100,5 +118,5 @@ class SqlResult(Criterion):
             return passed(True, f"The same {count(size, 'row')} as expected." if size else "Both results are empty.")
         return passed(False, fault) if self.mismatch == "bad" else pending(fault)
 
-    def _run(self, file: Path, sql: str) -> Rows:
-        return run_query(file, sql, timeout=self.timeout, max_rows=self.max_rows)
+    def _run(self, file: Path, sql: str, cancelled: Event) -> Rows:
+        return run_query(file, sql, timeout=self.timeout, max_rows=self.max_rows, cancelled=cancelled)

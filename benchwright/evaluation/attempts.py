@@ -6,10 +6,11 @@ from collections.abc import Callable
 from benchwright.criteria.base import Criterion, Subject
 from benchwright.errors import CaseFailed, Stopped
 from benchwright.models.calls import Trace
+from benchwright.redaction import HIDDEN
 from benchwright.results import Attempt, Result, failed
 from benchwright.setting import Setting
 from benchwright.targets.base import Question, ReadyTarget
-from benchwright.text import digest
+from benchwright.text import digest, to_json
 
 
 class Examiner:
@@ -30,6 +31,17 @@ class Examiner:
         names = self.open_criteria(attempt)
         results |= {name: skip for name in names if (skip := self.criteria[name].exemption(attempt.case))}
         names = self.open_criteria(attempt)
+        if names and attempt.outputs and HIDDEN in to_json(attempt.outputs):
+            # What was stored is not what the target said, and would get another score.
+            if self.target is None:
+                results |= dict.fromkeys(
+                    names, failed("The stored output had a secret hidden, so it is not scored again.")
+                )
+                return
+            attempt.outputs, names = (
+                None,
+                [name for name in self.criteria if not self.criteria[name].exemption(attempt.case)],
+            )
         if attempt.outputs is None:
             if failure := await self._ask_target(attempt):
                 results |= dict.fromkeys(names, failure)

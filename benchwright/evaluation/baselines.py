@@ -1,9 +1,13 @@
 """Which run a candidate is compared with."""
 
-from collections.abc import Collection
+import os
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from benchwright.benchmark.case import Case
+from benchwright.benchmark.version import Benchmark
 from benchwright.errors import UserError, suggest
+from benchwright.results import Attempt
 from benchwright.store.run import FINISHED, Run
 from benchwright.store.store import Store
 from benchwright.store.stored_run import StoredRun
@@ -29,7 +33,7 @@ def find_baseline(
             f'the baseline target "{reference}" has no finished run. Run it too, with --target {reference}.'
         )
 
-    path = folder / Path(reference).expanduser()
+    path = folder / os.path.expanduser(reference)  # noqa: PTH111 (Path's raises for an unknown user.)
     # Git keeps no empty folder, so a closing slash is how one is named before its first baseline.
     if path.is_dir() or reference.endswith("/"):
         path = baseline_file(path, candidate)
@@ -50,7 +54,7 @@ def _last_finished(target: str, candidate: Run, store: Store) -> StoredRun | Non
     """A trial on a few cases is no baseline for a longer run."""
     for run in store.runs(candidate.pipeline, target):
         enough = not run.limited or run.cases >= candidate.cases
-        if run.status in FINISHED and enough and run.invocation != candidate.invocation:
+        if run.status in FINISHED and enough and run.started_at < candidate.started_at:
             return store.open(run)
     return None
 
@@ -58,3 +62,15 @@ def _last_finished(target: str, candidate: Run, store: Store) -> StoredRun | Non
 def changed_criteria(baseline: Run, candidate: Run) -> list[str]:
     before = {name: definition.fingerprint for name, definition in baseline.definitions.items()}
     return [name for name, definition in candidate.definitions.items() if before.get(name) != definition.fingerprint]
+
+
+def same_questions(stored: StoredRun, benchmark: Benchmark, cases: int) -> Iterator[tuple[int, Case, Attempt]]:
+    """The attempts whose inputs are still those of one of the first cases, each with that case and its position."""
+    positions = {case_id: position for position, case_id in enumerate(benchmark.ids[:cases])}
+    first, loaded = 0, list[Case]()
+    for attempt in stored.attempts():
+        if (position := positions.get(attempt.case.id)) is not None:
+            if not first <= position < first + len(loaded):
+                first, loaded = position, benchmark.cases(position, position + 32)
+            if loaded[position - first].inputs == attempt.case.inputs:
+                yield position, loaded[position - first], attempt

@@ -46,12 +46,13 @@ class Estimate(BaseModel):
 def estimate(jobs: list[Job], criteria: dict[str, Criterion], benchmark: Benchmark, setting: Setting) -> Estimate:
     steps: dict[tuple[str, str], StepEstimate] = {}
     for job in jobs:
+        label = f"{job.run.target} (baseline)" if job.run.stands_in else job.run.target
         for start in range(0, job.run.cases, _CHUNK):
             for case in benchmark.cases(start, min(start + _CHUNK, job.run.cases)):
                 for name, call in _calls(job, criteria, case):
-                    if (job.run.target, name) not in steps:
-                        steps[job.run.target, name] = StepEstimate(target=job.run.target, step=name)
-                    _add(steps[job.run.target, name], call, job.run.repetitions, setting)
+                    if (label, name) not in steps:
+                        steps[label, name] = StepEstimate(target=label, step=name)
+                    _add(steps[label, name], call, job.run.repetitions, setting)
     costs = [step.usd for step in steps.values()]
     return Estimate(
         calls=sum(step.calls for step in steps.values()),
@@ -67,7 +68,8 @@ def _calls(job: Job, criteria: dict[str, Criterion], case: Case) -> list[tuple[s
         if job.target and job.target.plan:
             calls.append(("target", job.target.plan(Question(case.id, 1, case.inputs))))
         for name, criterion in criteria.items():
-            calls += [(name, call) for call in ([] if criterion.exemption(case) else criterion.plan(case))]
+            if name not in job.kept_criteria and not criterion.exemption(case):
+                calls += [(name, call) for call in criterion.plan(case)]
     return calls
 
 

@@ -7,12 +7,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from benchwright.benchmark.version import Benchmark
-from benchwright.config.gates import CompareOptions
+from benchwright.config.gates import CompareOptions, Gates
 from benchwright.config.load import LoadedConfig
 from benchwright.config.pipeline import EvaluateOptions
 from benchwright.errors import Problem, UserError, collecting, suggest
 from benchwright.evaluation import resuming
-from benchwright.evaluation.baselines import changed_criteria, find_baseline
+from benchwright.evaluation.baselines import changed_criteria, find_baseline, same_questions
 from benchwright.evaluation.provenance import current_commit, current_user
 from benchwright.evaluation.readiness import prepare_targets
 from benchwright.evaluation.request import RunRequest
@@ -117,7 +117,9 @@ class Planner:
         return run
 
     def _to_resume(self, request: RunRequest) -> list[Run]:
-        earlier = resuming.last_unfinished(self._loaded.config.name, self._config_file, self._store)
+        earlier = resuming.last_unfinished(
+            self._loaded.config.name, self._config_file, set(self._evaluate.targets), self._store
+        )
         self._setting.cleanup.enter_context(self._store.claim(earlier[0].invocation))
         other_limit = request.limit and min(request.limit, earlier[0].benchmark.cases) != earlier[0].cases
         other_targets = request.targets and set(request.targets) != {run.target for run in earlier}
@@ -157,8 +159,12 @@ class Planner:
         if sibling and len(self._evaluate.targets) == 1:
             raise UserError(f'"{reference}" is the only target, so nothing would be compared with it.')
         for job in jobs:
-            job.run.gates = None if job is sibling else options.gates
-            if job is not sibling:
+            if job is sibling:
+                # A candidate that beats a poor baseline must pass. Run by itself, the baseline is held to its scores.
+                alone = len(jobs) == 1 and options.gates.min_score
+                job.run.gates = Gates(regression=False, min_score=options.gates.min_score) if alone else None
+            else:
+                job.run.gates = options.gates
                 job.baseline = sibling or find_baseline(reference, folder, job.run, self._evaluate.targets, self._store)
             if isinstance(job.baseline, StoredRun):
                 self._require_shared_case(
@@ -168,14 +174,9 @@ class Planner:
     def _require_shared_case(self, stored: StoredRun, run: Run, *, whole_case: bool) -> None:
         benchmark = self._setting.benchmark
         assert benchmark is not None
-        positions = {case_id: position for position, case_id in enumerate(benchmark.ids[: run.cases])}
-        for attempt in stored.attempts():
-            if (position := positions.get(attempt.case.id)) is not None:
-                case = benchmark.cases(position, position + 1)[0]
-                if case.inputs == attempt.case.inputs and (
-                    not whole_case or case.references == attempt.case.references
-                ):
-                    return
+        for _, case, attempt in same_questions(stored, benchmark, run.cases):
+            if not whole_case or case.fingerprint == attempt.case.fingerprint:
+                return
         raise UserError(
             f"run {stored.run.id} shares no unchanged case with this benchmark. "
             "To start afresh, run with --set compare= and approve that run."

@@ -1,10 +1,10 @@
 """Making models, targets and criteria ready, and finding out why they cannot be."""
 
 from benchwright.config.pipeline import Config, EvaluateOptions
-from benchwright.errors import Problem, UserError, collecting, suggest
+from benchwright.errors import CaseFailed, Problem, UserError, collecting, suggest
 from benchwright.models.chat import ChatModel
 from benchwright.setting import Setting
-from benchwright.targets.base import ReadyTarget
+from benchwright.targets.base import Question, ReadyTarget
 
 
 def open_models(config: Config, names: set[str], setting: Setting, problems: list[Problem]) -> None:
@@ -30,6 +30,7 @@ async def prepare_targets(
     for name, target in chosen.items():
         with collecting(problems, "evaluate", "targets", name):
             ready[name] = await target.prepare(setting)
+            _try_templates(ready[name], setting)
 
     for name, criterion in evaluate.criteria.items():
         found = criterion.problems(setting) if setting.benchmark is not None else []
@@ -45,3 +46,18 @@ async def prepare_targets(
         with collecting(problems, "evaluate", "criteria", name):
             raise UserError(*found)
     return ready
+
+
+def _try_templates(target: ReadyTarget, setting: Setting) -> None:
+    """A template that fails on some cases is their error. One that fails on all the first is the config's."""
+    if target.plan is None or setting.benchmark is None:
+        return
+    failure = None
+    for case in setting.benchmark.cases(0, 100):
+        try:
+            target.plan(Question(case.id, 1, case.inputs))
+            return
+        except CaseFailed as error:
+            failure = error
+    if failure:
+        raise UserError(str(failure))

@@ -12,13 +12,19 @@ def has_work_left(run: Run) -> bool:
     return run.status not in FINISHED or run.errors > 0
 
 
-def last_unfinished(pipeline: str, config_file: str, store: Store) -> list[Run]:
+def last_unfinished(pipeline: str, config_file: str, targets: set[str], store: Store) -> list[Run]:
     """The runs of one command. The latest command also counts if it finished with a few errors."""
     own = (run for run in store.runs(pipeline) if run.config_file == config_file)
     for number, (_, group) in enumerate(groupby(own, key=lambda run: run.invocation)):
         runs = list(group)
         if any(run.status not in FINISHED for run in runs) or (number == 0 and any(map(has_work_left, runs))):
             return runs
+        if (
+            {run.target for run in runs if not run.outputs_from} >= targets
+            and not any(run.limited for run in runs)
+            and not _lacks_its_baseline(runs, store)
+        ):
+            break  # Whatever was left unfinished before has been done anew.
         if number == 0 and _lacks_its_baseline(runs, store):
             return runs
     raise UserError(f"{config_file} has no unfinished run. Run it without --resume.")

@@ -8,6 +8,7 @@ from functools import partial
 from benchwright.analysis.summary import final_status, summarised
 from benchwright.benchmark.version import Benchmark
 from benchwright.evaluation.attempts import Examiner
+from benchwright.evaluation.baselines import same_questions
 from benchwright.results import Attempt
 from benchwright.setting import Setting
 from benchwright.store.journal import Entry, Journal
@@ -44,14 +45,8 @@ class Runner:
         The run is saved last, so that it is never found with half of what it took over.
         """
         if source:
-            positions = {case_id: position for position, case_id in enumerate(self._benchmark.ids[: self.run.cases])}
-            for attempt in source.attempts():
-                if (position := positions.get(attempt.case.id)) is None:
-                    continue
-                case = self._benchmark.cases(position, position + 1)[0]
-                if case.inputs != attempt.case.inputs:
-                    continue
-                kept = kept_criteria if case.references == attempt.case.references else ()
+            for position, case, attempt in same_questions(source, self._benchmark, self.run.cases):
+                kept = kept_criteria if case.fingerprint == attempt.case.fingerprint else ()
                 if attempt.case.metadata != case.metadata:
                     kept = [name for name in kept if not self._examiner.criteria[name].where]
                 attempt.results = {name: result for name, result in attempt.results.items() if name in kept}

@@ -19,6 +19,9 @@ class Budget:
         """Returns what was set aside. A request whose cost is a blind guess goes `alone`: it takes all the rest."""
         while reached := self._cap_in_the_way(usd):
             if not self._open_calls:
+                if not self._calls:
+                    guess = f", which may cost ${usd:.4f} (max_tokens bounds that)" if "$" in reached else ""
+                    raise Stopped(f"The budget of {reached} does not cover the first call{guess}. Raise it.")
                 raise Stopped(f"The budget of {reached} is used up. Raise it, or resume to spend as much again.")
             self._settled.clear()
             await self._settled.wait()

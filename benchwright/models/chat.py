@@ -15,10 +15,12 @@ from benchwright.models.gateway import Gateway, Request
 from benchwright.models.line import Line
 from benchwright.models.structured import Shape
 from benchwright.models.transport import Messages, Transport
+from benchwright.redaction import without_secrets
 from benchwright.text import as_text, digest
 
 READINGS = 3
 """How often a judge is asked before an unreadable reply becomes an error."""
+UNREADABLE_AT_FIRST = 15
 _CREDENTIALS = ("key", "token", "secret", "credentials", "password")
 
 
@@ -48,7 +50,8 @@ class ChatModel:
         params = {name: value for name, value in options.params.items() if not name.endswith(_CREDENTIALS)}
         self.identity = [options.model, {name: value for name, value in params.items() if name != "api_base"}]
         """What decides the model's answers, wherever it is served."""
-        self.endpoint = digest([options.model, params, self.transport.address])
+        headers = without_secrets({"headers": options.headers})  # A proxy may choose the model by one.
+        self.endpoint = digest([options.model, params, self.transport.address, headers])
         self.answered_as: set[str] = set()
         """The names under which the server has answered."""
         self.judged_as: set[str] = set()
@@ -56,6 +59,7 @@ class ChatModel:
         self.cache: Cache | None = None
         self._gateway = gateway
         self._takes_schemas = True
+        self._unreadable = 0
         self._asking: dict[str, asyncio.Event] = {}
 
     async def complete(self, messages: Messages, trace: Trace) -> Reply:
@@ -94,7 +98,11 @@ class ChatModel:
                 trace.spans[-1]["error"] = f"Unreadable: {fault}."
                 again = f"Your last reply could not be read: {fault}. Reply with one short JSON object only."
                 asked = structured.with_note(messages, again)
-        raise CaseFailed(f"The judge's reply could not be read in {READINGS} tries: {fault}. It was: {reply.text}")
+        failure = f"The model's reply could not be read in {READINGS} tries: {fault}. It was: {reply.text}"
+        self._unreadable += 1
+        if not self.judged_as and self._unreadable >= UNREADABLE_AT_FIRST + self._gateway.patience:
+            self._gateway.stop(f"{self.line.name} gave no readable reply for {self._unreadable} cases. {failure}")
+        raise CaseFailed(failure)
 
     async def _call_for(self, messages: Messages, shape: type[Shape], trace: Trace) -> Reply:
         sent = list(messages)

@@ -33,6 +33,7 @@ class Throttled(RequestFailed):
 
 
 _OUT_OF_CREDIT = re.compile(r"insufficient[_ ](quota|credit|balance|funds)|credit balance|billing_hard_limit", re.I)
+_ABOUT_A_PARAMETER = re.compile(r"max_\w*tokens is too large|unsupported_(parameter|value)")
 _ABOUT_THE_PROMPT = re.compile(
     r"context.?(length|window|size)|too (long|large|many tokens)|maximum.{0,40}(length|tokens)"
     r"|content.?(filter|policy|management)|moderation|flagged|safety",
@@ -42,7 +43,9 @@ _ABOUT_THE_PROMPT = re.compile(
 
 def model_failure(status: int, body: str, headers: Mapping[str, str]) -> RequestFailed:
     message = _message(status, body)
-    if _OUT_OF_CREDIT.search(body):
+    # Google words a limit for each minute as OpenAI words an empty account, but says when to retry.
+    quota = "exceeded your current quota" in body and "retry" not in body.lower() and _retry_after(headers) is None
+    if quota or _OUT_OF_CREDIT.search(body) or _ABOUT_A_PARAMETER.search(body):
         return RequestFailed(message, Blame.SERVER)
     # OpenAI answers 429 to a single request that is larger than the limit for a whole minute.
     if status == 413 or (status == 429 and "request too large" in body.lower()):

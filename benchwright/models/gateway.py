@@ -68,7 +68,7 @@ class Gateway:
                 wait = refusal.wait or _backoff(request.throttled)
                 if now + wait - line.throttled_since > MAX_THROTTLED_SECONDS:
                     minutes = MAX_THROTTLED_SECONDS // 60
-                    raise self._stop(f"{line.name} takes no request for over {minutes} minutes: {refusal}") from None
+                    raise self.stop(f"{line.name} takes no request for over {minutes} minutes: {refusal}") from None
                 request.throttled += 1
                 await self._sleep(wait)
 
@@ -81,7 +81,7 @@ class Gateway:
             try:
                 reserved = await self._budget.reserve(forecast.usd, alone=forecast.blind)
             except Stopped as used_up:
-                raise self._stop(str(used_up)) from None
+                raise self.stop(str(used_up)) from None
             line.pace.sent(time.monotonic(), forecast.tokens)
         calls, usd = 1, 0.0
         try:
@@ -91,6 +91,9 @@ class Gateway:
         except Throttled:
             calls = 0
             self.usage.throttled += 1
+            raise
+        except RequestFailed as failure:
+            usd = forecast.usd if isinstance(failure.__cause__, TimeoutError) else 0  # It may be billed all the same.
             raise
         finally:
             self.usage.calls += calls
@@ -103,9 +106,9 @@ class Gateway:
             try:
                 async with asyncio.timeout(line.options.timeout):
                     reply = await request.send()
-            except TimeoutError:
+            except TimeoutError as timeout:
                 late = f"No reply within {line.options.timeout:g} s (timeout)."
-                raise RequestFailed(late, Blame.UNCLEAR, passing=True) from None
+                raise RequestFailed(late, Blame.UNCLEAR, passing=True) from timeout
         except RequestFailed as failure:
             failure.args = (clip(" ".join(self._hide(str(failure)).split()), 500),)
             if not isinstance(failure, Throttled):
@@ -126,14 +129,14 @@ class Gateway:
 
     def _give_up(self, line: Line, failure: RequestFailed) -> None:
         if failure.blame is Blame.SERVER:
-            raise self._stop(f"{line.name} refuses: {failure}")
+            raise self.stop(f"{line.name} refuses: {failure}")
         if failure.blame is Blame.UNCLEAR:
             line.failures_in_a_row += 1
             if line.failures_in_a_row >= self.patience + (FAILURES_LATER if line.replies else FAILURES_AT_FIRST):
-                self._stop(f"{line.name} failed on {line.failures_in_a_row} cases in a row: {failure}")
+                self.stop(f"{line.name} failed on {line.failures_in_a_row} cases in a row: {failure}")
 
-    def _stop(self, reason: str) -> Stopped:
-        self.stopped = self.stopped or reason
+    def stop(self, reason: str) -> Stopped:
+        self.stopped = self.stopped or clip(self._hide(reason), 700)
         self._stopping.set()
         return Stopped(self.stopped)
 

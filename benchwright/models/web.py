@@ -7,6 +7,7 @@ from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 
+from benchwright.errors import UserError
 from benchwright.models.failures import Blame, RequestFailed
 from benchwright.text import to_json
 
@@ -17,6 +18,8 @@ class WebClient:
     def __init__(
         self, url: str, headers: Mapping[str, str], failure: Callable[[int, str, Mapping[str, str]], RequestFailed]
     ) -> None:
+        if urlsplit(url).username and "authorization" in map(str.lower, headers):
+            raise UserError("has a login in its address, and a key or an Authorization header too. Keep one.")
         self._failure = failure
         self._session = aiohttp.ClientSession(
             headers=headers,

@@ -78,7 +78,9 @@ def _print_span(screen: Screen, span: Span) -> None:
     screen.line(f"  {span['step']}: {', '.join(facts)}")
     request = span.get("request") or {}
     parts = (
-        [(message["role"], message["content"]) for message in request] if isinstance(request, list) else request.items()
+        [(str(message.get("role")), message.get("content")) for message in request]
+        if isinstance(request, list)
+        else request.items()
     )
     rest = [(name, value) for name, value in span.items() if name in ("reply", "finish_reason", "printed", "error")]
     screen.labelled((name, as_text(value)) for name, value in [*parts, *rest] if value is not None)

@@ -97,11 +97,11 @@ def headline(outcome: "Outcome") -> str:
             if run.status in ("incomplete", "failed", "running"):
                 too_many = f"{run.target} has {count(run.errors, 'error')}, more than evaluate.max_errors allows."
                 return f"Incomplete. {run.stopped or too_many}"
-        return "Incomplete. Errors leave a gate undecided."
-    if any(gate.awaits == "baseline" for gate in outcome.gates):
-        return "Awaits a person: there is no baseline yet, so a regression could not have been seen."
+        return f"Incomplete. {outcome.unfinished or 'Errors leave a gate undecided.'}"
+    if lacking := [gate.message for gate in outcome.gates if gate.awaits == "baseline"]:
+        return f"Awaits a person. {lacking[0]}"
     if outcome.exit is Exit.AWAITS_PERSON:
-        return "Awaits a person: pending results leave a gate undecided."
+        return "Awaits a person. Pending results leave a gate undecided."
     if outcome.gates:
         return "Done. Every gate holds."
     return "Done. No gate is set, so the exit status is 0 whatever the scores." if outcome.runs else "Done."

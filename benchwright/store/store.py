@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from functools import cached_property, partial
 from io import FileIO
+from itertools import islice
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -25,6 +26,7 @@ if TYPE_CHECKING:  # These need pyarrow, which listing runs does not.
     from benchwright.store.stored_run import StoredRun
 
 _PAGE = 200
+_KILLED = "Its process was ended."
 
 
 class Store:
@@ -80,6 +82,10 @@ class Store:
         runs = tables.runs.c
         named = [column == name for column, name in ((runs.pipeline, pipeline), (runs.target, target)) if name]
         return self._runs(runs.stands_in == stand_ins, *named)
+
+    def flow_runs_of_killed(self, pipeline: str) -> set[str]:
+        recent = islice(self.runs(pipeline), 20)
+        return {run.flow_run_id for run in recent if run.flow_run_id and run.stopped == _KILLED}
 
     def find(self, reference: str) -> Run:
         """By its id, the start of its id, or `latest`."""
@@ -153,7 +159,7 @@ class Store:
             for (record,) in rows:
                 run = Run.model_validate_json(record)
                 if run.status == "running" and not is_locked(self._alive_file(run.invocation)):
-                    run.status, run.stopped = "incomplete", "Its process was ended."
+                    run.status, run.stopped = "incomplete", _KILLED
                 yield run
 
     def _read(self, query: Executable) -> list[Any]:

@@ -16,10 +16,11 @@ from benchwright.models.calls import Reply, Trace
 from benchwright.models.failures import Blame, RequestFailed, app_failure
 from benchwright.models.gateway import Request
 from benchwright.models.line import Line
-from benchwright.redaction import map_texts, without_secrets
+from benchwright.redaction import without_secrets
 from benchwright.setting import PlannedCall, Setting
 from benchwright.targets.base import Outputs, Question, ReadyTarget, Target, only_inputs
-from benchwright.templates import Template, as_url_part, check_templates, texts_in
+from benchwright.templates import Template, as_url_part, check_templates
+from benchwright.text import map_texts, texts_in
 
 
 def _check_path(expression: str) -> str:
@@ -59,6 +60,8 @@ class HttpTarget(Target, Endpoint, Headers):
         in_body = [key for template in templates.values() for key in template.keys]
         if problems := only_inputs(url.keys, setting, "url") + only_inputs(in_body, setting, "body"):
             raise UserError(*problems)
+        if not (url.keys or in_body) and (self.method == "GET" or self.body is not None):
+            raise UserError("would send every case the same request. Put an input in its url or body, as {{ query }}.")
         web = WebClient(self.url, self.headers, app_failure)
         setting.cleanup.push_async_callback(web.close)
         line = Line(f"the app at {urlsplit(self.url).netloc.rpartition('@')[2]}", self)
@@ -68,11 +71,16 @@ class HttpTarget(Target, Endpoint, Headers):
             outputs.update(self._read(text))
             return Reply(text)
 
-        async def answer(question: Question, trace: Trace) -> Outputs:
-            address = url.text(question.inputs)
+        def fill(question: Question) -> tuple[str, Any]:
             body = map_texts(self.body, lambda source: templates[source].value(question.inputs))
-            if body is None and self.method != "GET":
-                body = question.inputs
+            return url.text(question.inputs), question.inputs if body is None and self.method != "GET" else body
+
+        def plan(question: Question) -> PlannedCall:
+            fill(question)
+            return PlannedCall()
+
+        async def answer(question: Question, trace: Trace) -> Outputs:
+            address, body = fill(question)
             outputs: Outputs = {}
             shown = {"method": self.method, "url": address, "body": body}
             await setting.gateway.call(line, Request(partial(send, address, body, outputs), shown), trace)
@@ -83,7 +91,7 @@ class HttpTarget(Target, Endpoint, Headers):
             identity=without_secrets(self.model_dump(exclude=set(Endpoint.model_fields))),
             concurrency=self.concurrency,
             outputs=list(self.outputs or ["response"]),
-            plan=lambda question: PlannedCall(),
+            plan=plan,
         )
 
     def _read(self, text: str) -> Outputs:
@@ -96,7 +104,8 @@ class HttpTarget(Target, Endpoint, Headers):
             raise RequestFailed(f"The outputs cannot be read from the reply: {error}", Blame.UNCLEAR) from None
         except ValueError:
             raise RequestFailed(f"The reply is not JSON: {text}", Blame.UNCLEAR, passing=True) from None
-        if all(value is None for value in outputs.values()):
+        # A path that finds nothing may be mistyped, so a criterion that reads it gets an error and not an empty answer.
+        if not (outputs := {name: value for name, value in outputs.items() if value is not None}):
             paths = ", ".join(self.outputs.values())
             raise RequestFailed(f"The reply has nothing at {paths}: {text}", Blame.UNCLEAR)
         return outputs

@@ -10,10 +10,11 @@ from benchwright.models.transport import Messages
 from benchwright.setting import PlannedCall, Setting
 from benchwright.targets.base import Outputs, Question, ReadyTarget, Target, only_inputs
 from benchwright.templates import Template, TemplateText
+from benchwright.text import as_text
 
 
 class ModelTarget(Target):
-    """Sends a prompt to one of the config's models."""
+    """Sends a prompt to one of the config's models, after the case's `history` unless a template places that."""
 
     revision: ClassVar[int] = 1
 
@@ -34,7 +35,11 @@ class ModelTarget(Target):
 
         def messages(question: Question) -> Messages:
             opening = [{"role": "system", "content": system.text(question.inputs)}] if self.system else []
-            return [*opening, {"role": "user", "content": prompt.text(question.inputs)}]
+            history = [
+                turn if isinstance(turn, dict) else {"role": "user", "content": as_text(turn)}
+                for turn in (None if "history" in system.keys + prompt.keys else question.inputs.get("history")) or []
+            ]
+            return [*opening, *history, {"role": "user", "content": prompt.text(question.inputs)}]
 
         async def answer(question: Question, trace: Trace) -> Outputs:
             reply = await model.complete(messages(question), trace)

@@ -19,6 +19,8 @@ import traceback
 from pathlib import Path
 from typing import Any
 
+LIBRARY = str(Path(os.__file__).parent)
+
 
 def end_with_parent(lifeline: int, channel: int) -> None:
     """A second process ends the group when the lifeline closes. A thread could not, while a hang holds the GIL."""
@@ -56,12 +58,17 @@ def import_file(file: Path) -> Any:
 
 
 def code_fingerprint() -> str:
-    """Covers every module loaded so far, other than those of Python and of installed packages."""
+    """Covers the user's loaded modules and, since a function may import more, the modules and packages beside them."""
     files = {vars(module).get("__file__") for module in list(sys.modules.values()) if hasattr(module, "__dict__")}
-    library = str(Path(os.__file__).parent)
-    own = [Path(file) for file in files - {__file__} if isinstance(file, str) and not file.startswith(library)]
-    sources = [file.read_bytes() for file in own if file.is_file() and "-packages" not in str(file)]
-    return hashlib.sha256(b"\0".join(sorted(sources))).hexdigest()[:16]
+    folders = {
+        Path(file).parent for file in files - {__file__} if isinstance(file, str) and not file.startswith(LIBRARY)
+    }
+    sources = {file for folder in folders if "-packages" not in str(folder) for file in folder.glob("*.py")}
+    for package in {
+        init.parent for folder in {file.parent for file in sources} for init in folder.glob("*/__init__.py")
+    }:
+        sources.update(package.rglob("*.py"))
+    return hashlib.sha256(b"\0".join(sorted(file.read_bytes() for file in sources if file.is_file()))).hexdigest()[:16]
 
 
 @functools.lru_cache(maxsize=None)  # noqa: UP033
@@ -86,7 +93,7 @@ def plain(value: Any) -> Any:
 
 def describe(error: BaseException) -> str:
     frames = traceback.extract_tb(error.__traceback__)
-    own = [frame for frame in frames if frame.filename != __file__ and "importlib" not in frame.filename]
+    own = [frame for frame in frames if frame.filename != __file__ and not frame.filename.startswith((LIBRARY, "<"))]
     where = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
     return f"{type(error).__name__}: {error}{where}"
 

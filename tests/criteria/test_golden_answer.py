@@ -120,3 +120,10 @@ def test_a_change_of_the_model_that_answers_is_noticed(project, server, judged):
     ended = project.run()
     assert "answered as newer, and as scripted the time before" in ended.json["warnings"][-1]
     assert [finding["kind"] for finding in ended.comparison["findings"]] == ["judge_changed"]
+
+
+def test_a_judge_that_is_never_readable_stops_the_run(project, server, judged):
+    server.script = lambda seen: "%%%" if seen.is_judge else None
+    judged(300)
+    assert "no readable reply" in project.run(exit=3).run["stopped"]
+    assert len(server.judged) < 200

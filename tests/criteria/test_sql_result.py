@@ -20,6 +20,10 @@ PAIRS = {
     "nearly whole": ("SELECT 3", "SELECT 2.9999999999999996", True),
     "decomposed Hangul": ("SELECT '가'", "SELECT char(4352, 4449)", True),
     "json_each": ("SELECT 5", "SELECT value FROM json_each('[5]')", True),
+    "nearly nothing": ("SELECT 0", "SELECT 0.1 + 0.2 - 0.3", True),
+    "a fence on one line": ("SELECT 1", "```sql SELECT 1```", True),
+    "the schema": ("VALUES ('a'), ('b')", "SELECT name FROM pragma_table_info('t')", True),
+    "large amounts": ("SELECT 12345678901.25", "SELECT 12345678901.26", False),
     "both empty": ("SELECT a FROM t WHERE 0", "SELECT b FROM t WHERE 0", True),
     "duplicate rows": ("SELECT a FROM t", "SELECT DISTINCT a FROM t", False),
     "a column twice": ("SELECT a, b FROM t", "SELECT a, a FROM t", False),
@@ -56,7 +60,7 @@ def test_matching_rows_are_good_and_all_else_awaits_review(judge):
     assert found == {name: ("scored", 1) if pair[2] else ("pending", None) for name, pair in PAIRS.items()}
     summary = ended.run["criteria"]["rows"]
     assert (ended.run["status"], summary["mean"], summary["low"]) == ("needs_review", None, None)
-    assert (summary["at_least"], summary["at_most"]) == (pytest.approx(10 / 21), 1)
+    assert (summary["at_least"], summary["at_most"]) == (pytest.approx(13 / 25), 1)
 
 
 def test_mismatch_bad_scores_zero_and_says_how_the_rows_differ(judge):
@@ -99,6 +103,13 @@ def test_a_missing_database_is_found_before_the_run(judge, project):
     assert "there is no file" in judge([("SELECT 1", "SELECT 1")], exit=2, database="other.sqlite")[0].err
     assert "not a database" in judge([("SELECT 1", "SELECT 1")], exit=2, database="cases.csv")[0].err
     assert not (project.path / "other.sqlite").exists()
+
+
+def test_when_the_data_changes_the_baseline_is_run_again_and_nothing_regresses(judge, project):
+    judge([(f"SELECT count(*) + {n} FROM t", f"SELECT {3 + n}") for n in range(8)], mismatch="bad")
+    with closing(sqlite3.connect(project.path / "my #1?.sqlite")) as database:
+        database.executescript("INSERT INTO t VALUES (3, 'w')")
+    assert project.run("--baseline", "previous").comparison["criteria"]["rows"]["difference"] == 0
 
 
 def tables(width, height):

@@ -80,6 +80,8 @@ def test_throttling_uses_up_no_retries_and_retry_after_is_kept(ask, server):
         (401, "Incorrect API key provided.", "invalid_api_key"),
         (404, "The model app does not exist.", "model_not_found"),
         (400, "Unsupported parameter: temperature.", "unsupported_parameter"),
+        (400, "max_tokens is too large: 99999.", None),
+        (429, "You exceeded your current quota, please check your plan.", None),
         (429, "You exceeded your current quota.", "insufficient_quota"),
     ],
 )

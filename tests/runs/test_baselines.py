@@ -58,7 +58,7 @@ def test_an_unfinished_run_cannot_be_approved(project, version):
 def test_changed_cases_are_left_out_and_counted(project, version):
     version(RIGHT, exit=4, baseline="previous")
     project.cases([{"query": text, "expected_response": "new" if n < 6 else text} for n, text in enumerate(RIGHT)])
-    comparison = version(RIGHT, baseline="previous").comparison
+    comparison = version(RIGHT, baseline="previous", exit=4).comparison  # No gate holds on so few of them.
     assert (comparison["cases"], comparison["left_out"]["changed"]) == (2, 6)
     assert comparison["criteria"]["exact"]["difference"] == 0
 
@@ -112,3 +112,27 @@ def test_outputs_for_another_question_are_not_scored(project, judged):
     first = project.run().run["id"]
     project.cases([{"query": query, "expected_response": "x"} for query in ("question 0", "reworded")])
     assert project.run("--outputs-from", first, exit=3).counts("correct") == (1, 0, 1, 0)
+
+
+def test_a_baseline_that_could_not_be_scored_again_makes_the_run_incomplete(project, judged):
+    judged(8, compare={})
+    project.cli("approve", project.run("--set", "evaluate.criteria.correct={type: exact_match}", exit=4).run["id"])
+    other = ("--set", "evaluate.targets.app.prompt=Say {{ query }}")
+    assert project.cli("check", "demo.yaml", "--json", *other).json["estimate"]["calls"] == 24
+    assert "budget.calls" in project.run(*other, "--set", "budget.calls=17", exit=3).json["unfinished"]
+    assert project.run(*other, "--resume").comparison["provisional"] is False
+
+
+def test_compare_does_not_pass_a_gate_by_leaving_out_a_criterion(project, version):
+    same = {"same": {"type": "regex", "pattern": "."}}
+    first = version(RIGHT, exit=4, criteria=same | {"it": {"type": "contains"}}).run["id"]
+    second = version(WRONG, exit=4, criteria=same | {"it": {"type": "exact_match"}}).run["id"]
+    assert project.cli("compare", first, second).exit == 4
+
+
+def test_the_baseline_target_run_by_itself_is_held_to_min_score(project):
+    project.cases(8)
+    targets = {"old": project.recorded("old", WRONG), "new": project.recorded("new", RIGHT)}
+    project.config(targets, compare={"baseline": "old", "gates": {"min_score": {"exact": 0.5}}})
+    project.run()
+    project.run("--target", "old", exit=1)

@@ -102,3 +102,9 @@ def test_commands_that_only_read_import_no_heavy_library(project, marked_up, com
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert done.returncode == 0
     assert not imported & {"prefect", "litellm", "pandas", "great_expectations", "alembic", "aiohttp"}
+
+
+@pytest.mark.parametrize("command", [["export", "latest"], ["build", "demo.yaml"]])
+@pytest.mark.parametrize("file", ["cases.csv", "old.csv"])
+def test_no_export_overwrites_what_the_pipeline_reads(project, marked_up, command, file):
+    assert "would be lost" in project.refused(*command, "--to", file)

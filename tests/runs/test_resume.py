@@ -31,14 +31,15 @@ def test_after_kill_9_every_case_has_one_result_and_few_calls_are_repeated(proje
     assert prefect_api.settled_task_runs(link, 3)
 
 
-def test_a_living_run_is_not_resumed_and_ctrl_c_leaves_it_resumable(project, server, judged):
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+def test_a_living_run_is_not_resumed_and_an_interrupted_one_is(project, server, judged, how):
     server.script = lambda seen: asyncio.sleep(600) if seen.prompt == "question 9" and seen.tries == 1 else None
     judged(10)
     process = project.start("run", "demo.yaml", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     wait_for(lambda: len(server.judged) == 9)
     assert "still going" in project.refused("run", "demo.yaml", "--resume")
     wait_for(lambda: project.cli("show", "latest", "--json").json["criteria"]["correct"]["scored"] == 9)
-    process.send_signal(signal.SIGINT)
+    process.send_signal(how)
     _, said = process.communicate(timeout=60)
     assert (process.returncode, "--resume" in said, "Traceback" in said) == (130, True, False)
     assert project.run("--resume").counts("correct") == (10, 0, 0, 0)
@@ -56,7 +57,9 @@ def test_a_living_run_is_not_resumed_and_ctrl_c_leaves_it_resumable(project, ser
 def test_it_refuses_to_mix_results_of_two_kinds(project, change, named):
     project.cases(3)
     project.write("words.py", "FAIL = 'question 1'")
-    project.write("agent.py", "from words import FAIL\ndef answer(i):\n    assert i['query'] != FAIL\n    return 'x'")
+    project.write(
+        "agent.py", "def answer(i):\n    from words import FAIL\n    assert i['query'] != FAIL\n    return 'x'"
+    )
     project.config({"app": {"type": "python", "function": "agent.py:answer"}})
     project.run(exit=3)
     change(project)
@@ -114,3 +117,10 @@ def test_a_finished_run_leaves_the_journal_empty(project, judged):
     project.run()
     with closing(sqlite3.connect(project.workspace / "store" / "store.sqlite")) as store:
         assert store.execute("SELECT count(*) FROM journal").fetchone() == (0,)
+
+
+def test_a_run_that_was_done_anew_is_not_revived(project, judged):
+    judged(5)
+    project.run("--set", "budget.calls=2", exit=3)
+    project.run()
+    assert "no unfinished run" in project.refused("run", "demo.yaml", "--resume")

@@ -34,10 +34,10 @@ def test_no_secret_is_stored_or_shown_even_when_servers_echo_it(project, server,
         return refusal(500, heard) if seen.prompt.endswith("0") else heard
 
     server.script = echo
-    project.setenv(VLLM=SECRETS["variable"], TENANT=SECRETS["header"], OTHER_API_KEY=SECRETS["ambient"])
+    project.setenv(VLLM=SECRETS["variable"], TENANT=SECRETS["header"], PGPASSWORD=SECRETS["ambient"])
     project.cases(2)
     project.write(
-        "agent.py", "import os\ndef answer(i):\n    print(k := os.environ['OTHER_API_KEY'])\n    raise OSError(k)"
+        "agent.py", "import os\ndef answer(i):\n    print(k := os.environ['PGPASSWORD'])\n    raise OSError(k)"
     )
     keys = {"a": "${VLLM}", "b": SECRETS["written"], "judge": "replaced"}
     targets = {name: {"type": "model", "model": name} for name in "ab"} | {
@@ -70,13 +70,18 @@ def test_a_criterion_sees_a_leaked_key_that_the_store_does_not(project, server, 
     judged(1, app={"api_key": SECRETS["written"]})
     ended = project.run("--set", "evaluate.criteria.leaks={type: regex, pattern: sk-}")
     assert ended.run["criteria"]["leaks"]["mean"] == 1
-    assert project.case("c0")["outputs"] == {"response": "Bearer [hidden]"}
+    assert project.case("c0")["outputs"] == {"response": "Bearer [hidden secret]"}
+    again = project.run(
+        "--outputs-from", "latest", "--set", "evaluate.criteria.leaks={type: regex, pattern: sk-}", exit=3
+    )
+    assert again.counts("leaks") == (0, 0, 1, 0)
 
 
 def test_a_stand_in_key_does_not_mangle_outputs(project, judged):
-    judged([{"query": "What is ollama?", "expected_response": "x"}], app={"api_key": "ollama"})
+    project.setenv(SORT_KEY="created_at")
+    judged([{"query": "Sort ollama by created_at", "expected_response": "x"}], app={"api_key": "ollama"})
     project.run()
-    assert project.case("c0")["outputs"] == {"response": "What is ollama?"}
+    assert project.case("c0")["outputs"] == {"response": "Sort ollama by created_at"}
 
 
 def test_a_config_error_does_not_quote_a_secret(project):

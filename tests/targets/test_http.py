@@ -80,3 +80,22 @@ def test_half_a_surrogate_pair_in_a_reply_loses_nothing_else(project, server, ap
     app(1)
     project.run()
     assert project.case("c0")["outputs"] == {"response": "a?b\0"}
+
+
+def test_one_mistyped_path_among_several_is_an_error_and_not_a_score(project, app):
+    app(2, outputs={"response": "anwser", "other": "answer"})
+    assert project.run(exit=3).counts("exact") == (0, 0, 2, 0)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"), [({"method": "GET"}, "the same request"), ({"body": "{{ query.a.b }}"}, "cannot be filled")]
+)
+def test_a_request_that_cannot_work_is_a_config_error(project, app, options, cause):
+    app(2, **options)
+    assert cause in project.refused()
+
+
+def test_a_model_gets_the_history_before_the_prompt(project, server, judged):
+    judged([{"query": "And Busan?", "expected_response": "x", "history": '[{"role": "assistant", "content": "Hi"}]'}])
+    project.run("--set", "map.input=[query, history]")
+    assert [message["content"] for message in server.asked[0].body["messages"]] == ["Hi", "And Busan?"]

@@ -8,7 +8,6 @@ from typing import Any
 from benchwright.criteria.sql.sqlite import Rows
 from benchwright.text import clip, count, nfc
 
-TOLERANCE = 1e-9
 MAX_STEPS = 20_000
 """Columns are tried only against those with the same values, so only a contrived result comes near this."""
 
@@ -52,6 +51,12 @@ def _is_number(cell: Any) -> bool:
     return isinstance(cell, int | float)
 
 
+def _agree(one: float, other: float) -> bool:
+    """To nine digits, but a cent or a second still counts in a number so large that nine digits would hide it."""
+    nine_digits = math.isclose(one, other, rel_tol=1e-9, abs_tol=1e-12)
+    return nine_digits and math.isclose(one, other, rel_tol=1e-13, abs_tol=1e-4)
+
+
 def _representatives(numbers: set[float]) -> dict[float, float]:
     """Rounding would part two close numbers that straddle a digit, so neighbours are gathered instead.
 
@@ -59,7 +64,7 @@ def _representatives(numbers: set[float]) -> dict[float, float]:
     """
     clusters: list[list[float]] = []
     for number in sorted(numbers):
-        if clusters and math.isclose(number, clusters[-1][0], rel_tol=TOLERANCE):
+        if clusters and _agree(number, clusters[-1][0]):
             clusters[-1].append(number)
         else:
             clusters.append([number])

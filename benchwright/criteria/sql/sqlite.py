@@ -5,12 +5,14 @@ import time
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Event
 from typing import Any
 
 MAX_VALUE_BYTES = 16 * 2**20
 MAX_RESULT_BYTES = 256 * 2**20
 
 _READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
+_DESCRIBING = {"data_version", "foreign_key_list", "index_list", "table_info", "table_list", "table_xinfo"}
 
 
 @dataclass
@@ -27,7 +29,7 @@ class DatabaseFailed(Exception):
     """The fault lies with the file, not with the query."""
 
 
-def run_query(database: Path, sql: str, *, timeout: float, max_rows: int) -> Rows:
+def run_query(database: Path, sql: str, *, timeout: float, max_rows: int, cancelled: Event) -> Rows:
     """Runs one statement, once and unmodified. A result past a limit fails whole."""
     deadline = time.monotonic() + timeout
     try:
@@ -35,7 +37,7 @@ def run_query(database: Path, sql: str, *, timeout: float, max_rows: int) -> Row
             connection.text_factory = lambda data: data.decode(errors="backslashreplace")
             connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES)
             connection.set_authorizer(_authorize)
-            connection.set_progress_handler(lambda: time.monotonic() > deadline, 20_000)
+            connection.set_progress_handler(lambda: time.monotonic() > deadline or cancelled.is_set(), 20_000)
             cursor = connection.execute(sql)
             if cursor.description is None:
                 raise QueryFailed("it holds no query")
@@ -52,9 +54,10 @@ def run_query(database: Path, sql: str, *, timeout: float, max_rows: int) -> Row
 
 
 def _authorize(action: int, table: str | None, *_: str | None) -> int:
-    # SQLite asks for these two when it first sets up json_each or a full-text table. The file is read-only anyway.
-    setting_up = (action, table) in ((sqlite3.SQLITE_UPDATE, "sqlite_master"), (sqlite3.SQLITE_PRAGMA, "data_version"))
-    return sqlite3.SQLITE_OK if action in _READING or setting_up else sqlite3.SQLITE_DENY
+    # SQLite asks for this when it first sets up a table such as json_each. The file is read-only anyway.
+    setting_up = (action, table) == (sqlite3.SQLITE_UPDATE, "sqlite_master")
+    describing = action == sqlite3.SQLITE_PRAGMA and table in _DESCRIBING
+    return sqlite3.SQLITE_OK if action in _READING or setting_up or describing else sqlite3.SQLITE_DENY
 
 
 def _fetch(cursor: sqlite3.Cursor, max_rows: int) -> list[tuple[Any, ...]]:
