@@ -1,0 +1,189 @@
+"""Tell a new text from one that repeats an earlier text.
+
+Texts are matched word for word, because no share of common characters separates the two cases: in a short
+question a changed ending alters more characters than a changed city does.
+"""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+import regex
+
+HAN_DIGITS = "〇零一二两三四五六七八九十百千万亿"
+_TOKEN = regex.compile(
+    rf"""(?:(?<![\da-z])-)? (?:(?<![\w.])\.)? \d+ (?:\.\d+)*    # a number, with its sign and decimals
+    | [{HAN_DIGITS}]+ | [[\p{{L}}\p{{M}}]--[{HAN_DIGITS}]]+
+    | (?<=\d\ ?) [\-*/:~^] (?=\ ?\d) | !(?==) | (?<=[a-z])\#    # 3-5, 10:30, != and C#
+    | (?![~^`])[\p{{S}}%]""",
+    regex.VERBOSE | regex.VERSION1,
+)
+_IGNORED = regex.compile(r"[\p{Cf}\ufe0f]|(?<=\p{L})['’](?=\p{L})|(?<=\d),(?=\d{3}(?!\d))")
+_RAISED = regex.compile(r"(?<=\d)(?=[⁰¹²³⁴-⁹])")
+# Negations, question words and prepositions are left out on purpose: they change what is asked.
+_FILLER = regex.compile(
+    "a|an|the|please|kindly|just|really|very|actually|exactly|basically|quickly|simply|hi|hey|hello|um|so|thanks"
+    "|혹시|좀|그냥|정말|진짜|너무|아주|매우|엄청|제발|그럼|그런데|근데|저기|저기요|도대체|과연|일단|정확히|안녕하세요"
+)
+_OPEN = "".join(map(chr, range(ord("가"), ord("힣"), 28)))
+_ENDING = regex.compile(
+    rf"""(?<=[가-힣]) (?: [하되]?(?:나요|세요|지요|죠) | [인한]가요? | 이?[에예]요 | 이야 | [입합됩습]니[까다]
+        | [해돼어아]요 | [을할될]까요? )$
+    | (?<=[{_OPEN}])[가는를]$ | (?<=[가-힣])(?<![{_OPEN}])[이은을]$   # a particle agrees with 받침: 물가 is a noun
+    | (?<=[가-힣]{{2}})[의요해돼야어다]$ | (?<=[있없했됐었았싶])[어다니지]$
+    | (?<=[a-z]{{3}})(?<!s)s$
+    | ^请问? | (?:[吗呢吧啊呀]|(?:です|ます|でしょう)か?)$ | (?<=[\p{{Han}}\p{{Katakana}}ー])[はがを]""",
+    regex.VERBOSE,
+)
+_NUMERAL = regex.compile(
+    rf"[{HAN_DIGITS}]|[일이삼사오육칠팔구십백천]+(?:개월|[월년일원회층십백천만억])|[ivx]+$"
+    "|(?:one|two|three|four|five|six|seven|eight|nine|ten)(?:t?y|t?h)?$"
+)
+_LETTERS_PER_TYPO = 40
+_NEGATION = "不没沒未无無非别"
+# A content word does not fit where one of these stood, so a stranger one key away is a typo however short it is.
+_GRAMMAR = regex.compile(
+    "the|an|and|or|but|if|of|to|in|on|off|at|by|for|from|with|as|is|are|was|be|do|does|did|ha[sd]|have|can|will"
+    "|no|not|now|cant|dont|wont|it|its|my|me|we|us|our|you|your|he|her|his|this|that|what|when|who|why|how|much|many"
+)
+
+
+def _neighbours(*rows: str) -> dict[str, str]:
+    places = {key: (x + y / 2, y) for y, row in enumerate(rows) for x, key in enumerate(row)}
+    return {
+        key: "".join(other for other, (u, v) in places.items() if other != key and abs(x - u) <= 1 and abs(y - v) <= 1)
+        for key, (x, y) in places.items()
+    }
+
+
+NEIGHBOURS = _neighbours("qwertyuiop", "asdfghjkl", "zxcvbnm") | _neighbours(
+    "ㅂㅈㄷㄱㅅㅛㅕㅑㅐㅔ", "ㅁㄴㅇㄹㅎㅗㅓㅏㅣ", "ㅋㅌㅊㅍㅠㅜㅡ"
+)
+SHIFTED = dict(zip("ㅃㅉㄸㄲㅆㅒㅖ", "ㅂㅈㄷㄱㅅㅐㅔ", strict=True))
+_CONFUSED = ["aei", "ou", "sz", "ㅐㅔ", "ㅙㅚㅞ", *map("".join, SHIFTED.items())]
+_MISTYPED = {
+    key: NEIGHBOURS.get(key, "") + "".join(group.replace(key, "") for group in _CONFUSED if key in group)
+    for key in [*NEIGHBOURS, *"".join(_CONFUSED)]
+}
+# One key types a consonant wherever it stands in the syllable.
+_JAMO = {
+    code: unicodedata.lookup("HANGUL LETTER " + unicodedata.name(chr(code)).split()[-1])
+    for code in [*range(0x1100, 0x1113), *range(0x1161, 0x1176), *range(0x11A8, 0x11C3)]
+}
+
+
+def letters(word: str) -> str:
+    """The word with its Hangul syllables spelt out as jamo, and its accents apart from their letters."""
+    return unicodedata.normalize("NFD", word).translate(_JAMO)
+
+
+def plain(text: str) -> str:
+    """The text without differences of case, spacing, punctuation, width or Unicode composition."""
+    return _joined(_words(text))
+
+
+def _words(text: str) -> list[str]:
+    text = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", _RAISED.sub("^", text)).casefold())
+    text = " ".join(_IGNORED.sub("", text).replace("−", "-").replace("–", "-").split())
+    return _TOKEN.findall(text) or [text.replace(" ", "")]
+
+
+def _joined(words: Sequence[str]) -> str:
+    """Spaces go, except the one that keeps "1 2" from being 12."""
+    return regex.sub(r"(?<!\d) | (?!\d)", "", " ".join(words))
+
+
+class _Index:
+    """A trie of words. A search follows only a word and its misspellings, however many rows share a pattern."""
+
+    def __init__(self) -> None:
+        self.edges: dict[tuple[int, str], int] = {}
+        self.ends: set[int] = set()
+        self.uses: Counter[str] = Counter()
+        self.alike: dict[str, list[str]] = {}
+        self.spelt: dict[str, str] = {}
+        self.shortened: dict[str, list[str]] = {}
+
+    def add(self, words: Sequence[str]) -> None:
+        node = 0
+        for word in words:
+            self._learn(word)
+            node = self.edges.setdefault((node, word), len(self.edges) + 1)
+        self.ends.add(node)
+        self.uses.update(set(words))
+
+    def holds(self, words: Sequence[str]) -> bool:
+        paths = [(0, 1 + len(letters("".join(words))) // _LETTERS_PER_TYPO)]
+        for word in words:
+            self._learn(word)
+            # Two spellings that are both in use are two words, as 입금 and 임금 are.
+            slips = [other for other in self.alike[word] if not self.uses[word] or self.uses[other] == 1]
+            paths = [
+                (child, spare - cost)
+                for node, spare in paths
+                for other, cost in [(word, 0), *((slip, 1) for slip in slips if spare)]
+                if (child := self.edges.get((node, other)))
+            ]
+            if not paths:
+                return False
+        return any(node in self.ends for node, _ in paths)
+
+    def _learn(self, word: str) -> None:
+        """Link a word, once, to the known words that are one slip away."""
+        if word in self.alike:
+            return
+        self.alike[word] = []
+        keys = letters(word)
+        if len(keys) > 200 or not word[:1].isalpha() or _NUMERAL.match(word):
+            return
+        cuts = [(keys[:at], key, keys[at + 1 :]) for at, key in enumerate(keys)]
+        swapped = [head + tail[:1] + key + tail[1:] for head, key, tail in cuts]
+        mistyped = [head + wrong + tail for head, key, tail in cuts for wrong in _MISTYPED.get(key, "")]
+        # Without its first letter a word is usually another word: block, atypical, 副总经理.
+        dropped = [head + tail for head, key, tail in cuts[1:] if key not in _NEGATION]
+        found = [self.spelt[other] for other in swapped + mistyped + dropped if other in self.spelt]
+        for other in dict.fromkeys(found + self.shortened.get(keys, [])):
+            spelling = letters(other)
+            # Short words are too often one letter from another word.
+            long_enough = max(len(keys), len(spelling)) >= (3 if spelling in swapped else 5)
+            if long_enough or bool(_GRAMMAR.fullmatch(word)) != bool(_GRAMMAR.fullmatch(other)):
+                self.alike[word].append(other)
+                self.alike[other].append(word)
+        self.spelt[keys] = word
+        for short in dropped:
+            self.shortened.setdefault(short, []).append(word)
+
+
+class Seen:
+    """The texts so far. Those it starts with are all kept, even if they repeat each other."""
+
+    def __init__(self, texts: Iterable[str] = ()) -> None:
+        self._plain: set[str] = set()
+        self._cores: set[str] = set()
+        # A typo can hide an ending or a filler word, so the words are also indexed as they were written.
+        self._written, self._stemmed = _Index(), _Index()
+        for words in map(_words, texts):
+            self._keep(words, _stems(words))
+
+    def add(self, text: str) -> Literal["new", "duplicate", "near_duplicate"]:
+        """Say what the text is, and keep it only if it is new."""
+        words = _words(text)
+        if _joined(words) in self._plain:
+            return "duplicate"
+        stems = _stems(words)
+        if _joined(stems) in self._cores or self._written.holds(words) or self._stemmed.holds(stems):
+            return "near_duplicate"
+        self._keep(words, stems)
+        return "new"
+
+    def _keep(self, words: list[str], stems: list[str]) -> None:
+        self._plain.add(_joined(words))
+        self._cores.add(_joined(stems))
+        self._written.add(words)
+        self._stemmed.add(stems)
+
+
+def _stems(words: list[str]) -> list[str]:
+    # Twice, so that 고양이가 comes to the same as 고양이.
+    return [_ENDING.sub("", _ENDING.sub("", word)) or word for word in words if not _FILLER.fullmatch(word)] or words
