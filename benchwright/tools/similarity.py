@@ -7,6 +7,7 @@ question a changed ending alters more characters than a changed city does.
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Literal
 
 import regex
@@ -36,11 +37,17 @@ _ENDING = regex.compile(
     | ^请问? | (?:[吗呢吧啊呀]|(?:です|ます|でしょう)か?)$ | (?<=[\p{{Han}}\p{{Katakana}}ー])[はがを]""",
     regex.VERBOSE,
 )
+# Endings that fuse with the stem, so that cutting them off would not leave it.
+_FUSED = regex.compile(
+    "(?:^(?P<되>됩니[까다]|돼요?|될까요?)|^(?P<하>합니[까다]|해요?|할까요?)|(?P<주>줘요?|줄래요?|주실래요|주십시오)"
+    "|^(?P<뭐>무엇|뭐야|뭔가요?|뭡니까))$"
+)
 _NUMERAL = regex.compile(
     rf"[{HAN_DIGITS}]|[일이삼사오육칠팔구십백천]+(?:개월|[월년일원회층십백천만억])|[ivx]+$"
     "|(?:one|two|three|four|five|six|seven|eight|nine|ten)(?:t?y|t?h)?$"
 )
 _LETTERS_PER_TYPO = 40
+_RARER = 50
 _NEGATION = "不没沒未无無非别"
 # A content word does not fit where one of these stood, so a stranger one key away is a typo however short it is.
 _GRAMMAR = regex.compile(
@@ -109,7 +116,10 @@ class _Index:
         node = 0
         for word in words:
             self._learn(word)
-            node = self.edges.setdefault((node, word), len(self.edges) + 1)
+            # A typo is filed under the usual spelling. On a branch of its own it would slow every later search.
+            enough = _RARER * (self.uses[word] + 1)
+            usual = next((other for other in self.alike[word] if self.uses.get(other, 0) >= enough), word)
+            node = self.edges.setdefault((node, usual), len(self.edges) + 1)
         self.ends.add(node)
         self.uses.update(set(words))
 
@@ -117,17 +127,23 @@ class _Index:
         paths = [(0, 1 + len(letters("".join(words))) // _LETTERS_PER_TYPO)]
         for word in words:
             self._learn(word)
-            # Two spellings that are both in use are two words, as 입금 and 임금 are.
-            slips = [other for other in self.alike[word] if not self.uses[word] or self.uses[other] == 1]
-            paths = [
-                (child, spare - cost)
+            slips = [other for other in self.alike[word] if other in self.uses]
+            same = [(child, spare) for node, spare in paths if (child := self.edges.get((node, word)))]
+            paths = same + [
+                (child, spare - 1)
                 for node, spare in paths
-                for other, cost in [(word, 0), *((slip, 1) for slip in slips if spare)]
-                if (child := self.edges.get((node, other)))
+                if spare
+                for other in slips
+                if (child := self.edges.get((node, other))) and not self._both_in_use(word, other)
             ]
             if not paths:
                 return False
         return any(node in self.ends for node, _ in paths)
+
+    def _both_in_use(self, word: str, other: str) -> bool:
+        """Then they are two words, as 입금 and 임금 are, unless one is so much rarer that it must be a typo."""
+        few, many = sorted((self.uses[word], self.uses[other]))
+        return self.uses[other] > 1 and many < _RARER * few
 
     def _learn(self, word: str) -> None:
         """Link a word, once, to the known words that are one slip away."""
@@ -185,5 +201,11 @@ class Seen:
 
 
 def _stems(words: list[str]) -> list[str]:
-    # Twice, so that 고양이가 comes to the same as 고양이.
-    return [_ENDING.sub("", _ENDING.sub("", word)) or word for word in words if not _FILLER.fullmatch(word)] or words
+    return [_stem(word) for word in words if not _FILLER.fullmatch(word)] or words
+
+
+@lru_cache(maxsize=50_000)
+def _stem(word: str) -> str:
+    for _ in range(2):  # So that 고양이가 comes to the same as 고양이.
+        word = _ENDING.sub("", _FUSED.sub(lambda match: str(match.lastgroup), word)) or word
+    return word

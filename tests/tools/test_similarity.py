@@ -66,6 +66,9 @@ def test_signs_that_carry_meaning_are_kept(first, second):
         ("적금은 얼마부터 가입할 수 있나요?", "적금은 얼마부터 가입할 수 있습니까?"),
         ("수수료는 얼마인가요?", "수수료가 얼마예요?"),
         ("카드를 재발급할 수 있나요?", "혹시 카드 재발급 할수 있어요?"),
+        ("해지하면 어떻게 되나요?", "해지하면 어떻게 됩니까?"),
+        ("해지 방법 알려줘", "해지 방법을 알려 주세요"),
+        ("우대 금리가 무엇인가요?", "우대 금리가 뭐예요?"),
         ("고양이 보험이 있나요?", "고양이가 보험이 있나요?"),
         ("비밀번호를 바꾸고 싶어요", "비밀번허를 바꾸고 싶어요"),
         ("결제가 안 되나요?", "결재가 안 되나요?"),
@@ -109,6 +112,7 @@ def test_an_ending_a_particle_a_typo_or_a_filler_makes_a_near_duplicate(first, s
         ("예금을 해지하면 어떻게 되나요?", "적금을 해지하면 어떻게 되나요?"),
         ("해외에서 결제가 되나요?", "해외에서 결제가 안 되나요?"),
         ("서울에서 가는 기차", "서울까지 가는 기차"),
+        ("해지는 어떻게 하나요?", "해지는 어떻게 되나요?"),
         ("물가 정보", "물 정보"),
         ("北京今天的天气怎么样？", "南京今天的天气怎么样？"),
         ("这张卡可以退款", "这张卡不可以退款"),
@@ -123,6 +127,11 @@ def test_another_number_or_content_word_makes_a_new_text(first, second):
 def test_two_spellings_that_are_both_in_use_are_two_words():
     seen = Seen(["입금 내역 조회", "입금 한도", "임금 인상률"])
     assert seen.add("임금 내역 조회") == "new"
+
+
+def test_a_typo_in_one_old_row_does_not_become_a_word():
+    seen = Seen(["shippng is slow", *(f"shipping of order {number}" for number in range(100))])
+    assert seen.add("shippng of order 7") == "near_duplicate"
 
 
 def test_only_a_new_text_is_kept():
