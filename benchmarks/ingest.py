@@ -48,7 +48,7 @@ def make(path: Path, count: int) -> None:
 
 def ours(path: Path) -> int:
     key_map = KeyMap(input={"query": "질문"}, reference={"expected_response": "정답"})
-    return len(map_cases("timing", ingest([Source(path=path)], key_map), key_map))
+    return len(map_cases(ingest([Source(path=path)], key_map), key_map).freeze("timing"))
 
 
 def with_pandas(path: Path) -> int:

@@ -1,7 +1,7 @@
 """The ways in which work goes wrong, and the exit statuses."""
 
 import difflib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -39,6 +39,9 @@ class Problem:
 class UserError(Exception):
     """The config, a file or the call is wrong. It is shown without a traceback and never retried."""
 
+    too_late = False
+    """Whether it came to light only after something had been stored or spent."""
+
     def __init__(self, *problems: Problem | str) -> None:
         self.problems = [Problem(problem) if isinstance(problem, str) else problem for problem in problems]
         super().__init__(*self.problems)
@@ -62,6 +65,12 @@ def collecting(problems: list[Problem], *option: str | int) -> Iterator[None]:
         yield
     except UserError as error:
         problems.extend(replace(problem, option=(*option, *problem.option)) for problem in error.problems)
+
+
+def nearest(wrong: str, ids: Sequence[str]) -> str:
+    """As `suggest`, for case ids, which are too many to list."""
+    near = suggest(wrong, ids[:2000], "ids")
+    return near if len(ids) <= 3 or near.startswith("Did") else f"The ids are such as: {', '.join(ids[:3])}."
 
 
 def suggest(wrong: str, choices: Iterable[str], plural: str = "choices") -> str:

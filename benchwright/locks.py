@@ -1,6 +1,9 @@
 """File locks. The system lets go of one when its holder dies, however it dies."""
 
 import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -28,3 +31,14 @@ def is_locked(path: Path) -> bool:
     if file := try_lock(path, shared=True):
         file.close()
     return file is None
+
+
+@contextmanager
+def locked_folder(path: Path) -> Iterator[None]:
+    """For a file that is replaced whole, and so cannot carry a lock itself."""
+    folder = os.open(path, os.O_RDONLY)
+    try:
+        fcntl.flock(folder, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(folder)

@@ -1,23 +1,25 @@
 """One command's work on one config. Tasks find it here, so that their own arguments are only names and numbers."""
 
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from contextvars import ContextVar
 from functools import cached_property
 from pathlib import Path
 
 from benchwright.analysis.outcome import Outcome
-from benchwright.benchmark.ingest import Ingested, ingest
-from benchwright.benchmark.mapping import map_cases
-from benchwright.benchmark.version import Benchmark
+from benchwright.building.build import Build, Stage
+from benchwright.building.builder import Builder
+from benchwright.building.request import BuildRequest
 from benchwright.config.load import LoadedConfig, load_config
 from benchwright.criteria.base import Criterion
-from benchwright.errors import Problem, UserError, collecting
+from benchwright.errors import OptionPath, Problem, UserError, collecting
 from benchwright.evaluation.attempts import Examiner
 from benchwright.evaluation.plan import Job, Planner, describe
 from benchwright.evaluation.request import RunRequest
 from benchwright.evaluation.runner import Runner
 from benchwright.models.gateway import Gateway
+from benchwright.models.roster import Roster
+from benchwright.onlooker import Onlooker
 from benchwright.setting import Setting
 from benchwright.store.journal import Journal
 from benchwright.store.store import Store
@@ -28,7 +30,7 @@ _current: ContextVar["Session"] = ContextVar("session")
 
 
 class Session:
-    """Each stage's result is remembered. So the command line can run ahead of the flow, and find every mistake before
+    """What `prepare` finds is remembered. So the command line can run ahead of the flow, and find every mistake before
     anything is stored, without the flow's tasks doing the work twice."""
 
     def __init__(self, loaded: LoadedConfig, cleanup: AsyncExitStack) -> None:
@@ -36,79 +38,109 @@ class Session:
         self.store = Store(Workspace.find(loaded.path))
         cleanup.callback(self.store.close)
         self.criteria: dict[str, Criterion] = self.config.evaluate.criteria if self.config.evaluate else {}
+        gateway = Gateway(self.config.budget, loaded.secrets.in_messages)
         self.setting = Setting(
             folder=loaded.path.parent,
             project=self.store.workspace.project,
             keys=self.config.map.roles,
             benchmark=None,
             repetitions=self.config.evaluate.repetitions if self.config.evaluate else 1,
-            gateway=Gateway(self.config.budget, loaded.secrets.in_messages),
-            models={},
+            gateway=gateway,
+            models=Roster(self.config.models, self.config.budget, gateway, cleanup),
+            secrets=loaded.secrets,
             cleanup=cleanup,
         )
+        self.setting.models.unusable = {
+            str(problem.option[1]) for problem in loaded.unset if problem.option[0] == "models"
+        }
+        self.builder = Builder(loaded, self.setting, self.store)
+        self.onlooker = Onlooker()
+        self.build: Build | None = None
+        self.stage: Stage | None = None
+        """The one whose turn it is."""
+        self.planner: Planner | None = None
         self.jobs: list[Job] = []
         self.runners: dict[str, Runner] = {}
-        self.on_link: Callable[[str], None] | None = None
-        """Told the flow run's address in the Prefect UI, as soon as there is one."""
         self.concluded = False
         """Whether the outcome is whole."""
-        self.rows_read = 0
-        self._ingested: Ingested | None = None
-        self._planned = False
-
-    def ingest(self) -> int:
-        if self._ingested is None and self.setting.benchmark is None:
-            self._ingested = ingest(self.config.ingest, self.config.map)
-            self.rows_read = self._ingested.rows
-        return self.rows_read
-
-    @cached_property
-    def benchmark(self) -> Benchmark:
-        self.ingest()
-        assert self._ingested is not None
-        database_keys = sorted({key for criterion in self.criteria.values() for key in criterion.database_keys()})
-        benchmark = map_cases(self.config.name, self._ingested, self.config.map, database_keys=database_keys)
-        self.setting.benchmark, self.setting.keys, self._ingested = benchmark, benchmark.keys, None
-        return benchmark
+        self._prepared = False
 
     @cached_property
     def outcome(self) -> Outcome:
         """Filled as the stages go by."""
-        usage = self.setting.gateway.usage
-        return Outcome(benchmark=describe(self.benchmark), warnings=self.benchmark.warnings, usage=usage)
+        return Outcome(benchmark=describe(self.builder.as_it_stands.benchmark), usage=self.setting.gateway.usage)
 
-    async def plan(self, request: RunRequest | None) -> list[Job]:
-        """Raises every problem at once. Without a request, only the benchmark is wanted."""
-        if not self._planned:
-            problems: list[Problem] = list(self.loaded.problems)
-            jobs: list[Job] = []
-            with collecting(problems):
-                _ = self.benchmark
-            with collecting(problems):
-                if request and self.config.evaluate:
-                    planner = Planner(self.loaded, self.config.evaluate, self.setting, self.store)
-                    jobs = await planner.plan(request, problems)
-                elif request and not problems and (self.config.compare or request != RunRequest()):
-                    raise UserError(Problem("is required, or there is nothing to run and compare.", ("evaluate",)))
-            if problems:
-                raise self.loaded.locator.error(problems)
-            self.outcome.warnings += [warning for job in jobs if job.target for warning in job.target.warnings]
-            self.jobs, self._planned = jobs, True
-        return self.jobs
+    async def prepare(self, request: BuildRequest, sample: str | None = None) -> None:
+        """Raises every problem at once. The runs are planned too, unless the benchmark has yet to be generated."""
+        if self._prepared:
+            return
+        self.builder.request, problems, survey = request, list(self.loaded.problems), None
+        with collecting(problems):
+            self.builder.prepare(problems, sample)
+            survey = self.builder.survey
+            self.setting.keys = survey.table.keys
+            self.setting.benchmark = survey.benchmark if survey.report.complete else None
+        with collecting(problems):
+            if isinstance(request, RunRequest) and self.config.evaluate:
+                self.planner = Planner(self.loaded, self.config.evaluate, self.setting, self.store, request)
+                await self.planner.prepare(problems, keys_known=survey is not None)
+            elif isinstance(request, RunRequest) and not problems and (self.config.compare or request.targets):
+                raise UserError(Problem("is required, or there is nothing to run and compare.", ("evaluate",)))
+        used: set[OptionPath] = {("models", name) for name in self.setting.models.wanted}
+        used |= {("evaluate", "targets", name) for name in (self.planner.names if self.planner else [])}
+        problems += [unset for unset in self.loaded.unset if unset.option[:2] in used or unset.option[:3] in used]
+        if problems:
+            raise self.loaded.locator.error(problems)
+        if survey and survey.report.complete and not survey.report.stopping:
+            self._plan_runs()
+        self._prepared = True
+
+    def _plan_runs(self) -> None:
+        problems: list[Problem] = []
+        with collecting(problems):
+            self.jobs = self.planner.plan(problems) if self.planner else []
+        if problems:
+            raise self.loaded.locator.error(problems)
+
+    def begin_build(self, sample: str | None = None) -> Build:
+        self.use_cache()
+        self.build = self.builder.sample(sample) if sample else self.builder.build()
+        return self.build
+
+    def end_build(self) -> None:
+        """Stores the version, and plans the runs that had to wait for it."""
+        assert self.build is not None
+        build, outcome = self.build, self.outcome
+        self.journal.commit()
+        outcome.benchmark, outcome.build = describe(build.benchmark), build.report
+        self.builder.keep(build)
+        if build.loose_edits:
+            raise UserError(*build.loose_edits)
+        if not build.report.complete or build.report.stopping:
+            self.jobs = []
+        elif self.setting.benchmark is None:
+            self.setting.benchmark = build.benchmark
+            self._plan_runs()
+        outcome.warnings += self.warnings(build)
+
+    def warnings(self, build: Build) -> list[str]:
+        of_targets = [warning for job in self.jobs if job.target for warning in job.target.warnings]
+        return build.benchmark.warnings + build.warnings + of_targets
 
     @cached_property
-    def _journal(self) -> Journal:
-        journal = Journal(self.store.engine, self.loaded.secrets)
-        for model in self.setting.models.values():
-            model.cache = journal
-        return journal
+    def journal(self) -> Journal:
+        return Journal(self.store.engine, self.loaded.secrets)
+
+    def use_cache(self) -> None:
+        for model in self.setting.models.opened.values():
+            model.cache = self.journal
 
     def start(self, job: Job, flow_run_id: str | None) -> Runner:
         if not job.resumes and not self.runners and not job.run.stands_in:
             self.setting.cleanup.enter_context(self.store.claim(job.run.invocation))
         job.run.flow_run_id = flow_run_id
         runner = Runner(
-            job.run, Examiner(job.target, self.criteria, self.setting), self.setting, self.store, self._journal
+            job.run, Examiner(job.target, self.criteria, self.setting), self.setting, self.store, self.journal
         )
         runner.begin(job.source, job.kept_criteria)
         self.runners[job.run.id] = runner
@@ -118,24 +150,28 @@ class Session:
         return self.store.open(self.store.find(run.run.id)) if isinstance(run, Job) else run
 
     def conclude(self) -> None:
-        self._notice_changed_models()
-        self.concluded = True
-
-    def _notice_changed_models(self) -> None:
         """An alias such as gpt-5-mini may come to stand for another model, and scores then move by themselves."""
-        for name, model in self.setting.models.items():
+        self.journal.commit()
+        for name, model in self.setting.models.opened.items():
             if now := sorted(model.answered_as):
                 before = self.store.note_answering_models(model.endpoint, now)
                 if (before and before != now) or len(now) > 1:
                     earlier = f", and as {', '.join(before)} the time before" if before else ""
                     self.outcome.warnings.append(f"The model {name} answered as {', '.join(now)}{earlier}.")
+        self.concluded = True
 
     def _leave_resumable(self, error: BaseException) -> None:
+        if self.build is None:
+            return
+        if isinstance(error, UserError):
+            error.too_late = True
         fault = isinstance(error, Exception)
         reason = self.loaded.secrets.in_messages(f"{type(error).__name__}: {error}") if fault else "It was interrupted."
-        for runner in self.runners.values():
-            if runner.run.status == "running":
-                with suppress(Exception):  # If the store itself is at fault, the run counts as ended all the same.
+        with suppress(Exception):  # If the disk itself is at fault, a run counts as ended all the same.
+            self.journal.commit()
+            self.build.lock.save()
+            for runner in self.runners.values():
+                if runner.run.status == "running":
                     runner.abandon(reason, fault=fault)
 
 

@@ -1,4 +1,4 @@
-"""What targets and criteria are given to work with."""
+"""What steps, targets and criteria are given to work with."""
 
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from benchwright.benchmark.version import Benchmark
     from benchwright.models.chat import ChatModel
     from benchwright.models.gateway import Gateway
+    from benchwright.models.roster import Roster
+    from benchwright.redaction import Secrets
 
 
 @dataclass
@@ -21,17 +23,18 @@ class Setting:
     project: Path
     keys: dict[str, Role]
     benchmark: "Benchmark | None"
-    """None if it could not be built. The rest is then still checked, so that all problems are reported at once."""
+    """None if it cannot be built, or has yet to be generated. The rest is checked all the same."""
     repetitions: int
     gateway: "Gateway"
-    models: "dict[str, ChatModel]"
+    models: "Roster"
+    secrets: "Secrets"
     cleanup: AsyncExitStack
     """Closed when the command ends."""
 
     def model(self, name: str) -> "ChatModel":
-        if name not in self.models:
+        if name not in self.models.opened:
             raise UserError()  # What is wrong with the model has been reported under `models`.
-        return self.models[name]
+        return self.models.opened[name]
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,14 @@ map:
     expected_sql: sql
     expected_response: answer
 
+generate:                                 # adds each question again with a typo; this needs no model
+  - {name: typos, tool: augmenter, template: typos, columns: [query], per_case: 1}
+
+validate:
+  expectations:                           # any Great Expectations expectation
+    - {type: expect_column_values_to_not_be_null, column: expected_sql}
+    - {type: expect_column_values_to_be_unique, column: query, on_fail: drop}
+
 evaluate:
   targets:
     current: {type: python, function: "quickstart/agent.py:answer"}

@@ -14,23 +14,29 @@ from prefect.artifacts import (
 )
 
 from benchwright.analysis.outcome import Outcome
-from benchwright.benchmark.version import Benchmark
-from benchwright.evaluation.runner import Runner
-from benchwright.report import markdown, rows
+from benchwright.building.build import Build
+from benchwright.onlooker import Progressing
+from benchwright.report import building, markdown, rows
+from benchwright.store.builds import Draft
 from benchwright.store.run import Run
 from benchwright.store.stored_run import StoredRun
-from benchwright.text import digest
+from benchwright.text import count, digest
 
+MAX_ROWS = 1000
 PROGRESS_SECONDS = 2
 LAST_SECONDS = 20
 """How long the end of a flow waits for artifacts that are still on their way."""
 
 
+def _slug(name: str) -> str:
+    """Prefect allows only [a-z0-9-] in a key. The hash keeps two Korean names apart."""
+    plain = re.sub("[^a-z0-9]+", "-", name.lower()).strip("-")
+    return plain if name.isascii() and plain else f"{plain}-{digest(name, 6)}".lstrip("-")
+
+
 class Artifacts:
     def __init__(self, pipeline: str) -> None:
-        # Prefect allows only [a-z0-9-] in a key. The hash keeps two Korean names apart.
-        plain = re.sub("[^a-z0-9]+", "-", pipeline.lower()).strip("-")
-        self._prefix = plain if plain == pipeline else f"{plain or 'pipeline'}-{digest(pipeline, 6)}"
+        self._prefix = _slug(pipeline)
         self.sending: list[asyncio.Task[Any]] = []
         self._turn = asyncio.Lock()
 
@@ -38,7 +44,7 @@ class Artifacts:
         self._send(acreate_progress_artifact(100, self._key(f"progress-{stage}"), description))
 
     @asynccontextmanager
-    async def progress(self, stage: str, runners: Sequence[Runner]) -> AsyncIterator[None]:
+    async def progress(self, stage: str, runners: Sequence[Progressing]) -> AsyncIterator[None]:
         ended = asyncio.Event()
 
         def state() -> tuple[float, str]:
@@ -60,8 +66,23 @@ class Artifacts:
         finally:
             ended.set()
 
-    def sample_cases(self, benchmark: Benchmark) -> None:
-        self._table("sample-cases", rows.sample_cases(benchmark), "The benchmark's first cases.")
+    def built(self, build: Build) -> None:
+        report = build.report
+        self._table(
+            "sample-cases", rows.sample_cases(build.benchmark), f"The first cases of version {build.benchmark.version}."
+        )
+        self._table("steps", building.steps(report.steps), "What each step gave.")
+        self._table("expectations", building.expectations(report.expectations, MAX_ROWS), "The cases that fail each.")
+        self._table("left-out", building.left_out(report.left_out[:MAX_ROWS]), "The cases that were left out.")
+        if report.expectations:
+            self.stage_done("validate", f"{count(len(build.benchmark), 'case')} remain.")
+
+    def sample_of(self, step: str, draft: Draft) -> None:
+        self._table(f"sample-{step}", building.sample(draft), f"The sample of draft {draft.number}.")
+
+    async def sent(self) -> None:
+        if self.sending:
+            await asyncio.wait(self.sending, timeout=LAST_SECONDS)
 
     def sample_outputs(self, runs: Sequence[StoredRun]) -> None:
         sample = [row for stored in runs for row in rows.sample_outputs(stored)]
@@ -80,7 +101,7 @@ class Artifacts:
             self._send(acreate_table_artifact(table, self._key(name), description))
 
     def _key(self, name: str) -> str:
-        return f"{self._prefix}-{name}"
+        return f"{self._prefix}-{_slug(name)}"
 
     def _send(self, creation: Coroutine[Any, Any, Any]) -> None:
         async def in_turn() -> None:
@@ -98,8 +119,7 @@ async def publishing(pipeline: str, warnings: list[str]) -> AsyncIterator[Artifa
     artifacts = Artifacts(pipeline)
     try:
         yield artifacts
-        if artifacts.sending:
-            await asyncio.wait(artifacts.sending, timeout=LAST_SECONDS)
+        await artifacts.sent()
     finally:
         for sending in artifacts.sending:
             sending.cancel()

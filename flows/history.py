@@ -14,8 +14,8 @@ from prefect.runtime import flow_run
 from prefect.states import Completed, Crashed, Failed
 
 from benchwright.analysis.outcome import Outcome
+from benchwright.building.request import BuildRequest
 from benchwright.errors import Exit
-from benchwright.evaluation.request import RunRequest
 from benchwright.flows.artifacts import Artifacts, publishing
 from benchwright.redaction import without_secrets
 from benchwright.report.wording import headline
@@ -23,13 +23,14 @@ from benchwright.session import Session, open_session
 
 
 @asynccontextmanager
-async def in_history(config: Path, request: RunRequest | None) -> AsyncIterator[tuple[Session, Artifacts]]:
+async def in_history(
+    config: Path, request: BuildRequest, sample: str | None = None
+) -> AsyncIterator[tuple[Session, Artifacts]]:
     async with open_session(config) as session:
-        jobs = await session.plan(request)
+        await session.prepare(request, sample)
         session.outcome.url = without_secrets(flow_run.ui_url)
-        if session.on_link and session.outcome.url:
-            session.on_link(session.outcome.url)
-        resumed = {job.resumes.flow_run_id for job in jobs if job.resumes and job.resumes.flow_run_id}
+        session.onlooker.flow_began(session.outcome.url)
+        resumed = {job.resumes.flow_run_id for job in session.jobs if job.resumes and job.resumes.flow_run_id}
         for killed in resumed | session.store.flow_runs_of_killed(session.config.name):
             await _close_if_open(UUID(killed))
         async with publishing(session.config.name, session.outcome.warnings) as artifacts:

@@ -6,8 +6,9 @@ from typing import Any
 from prefect import flow
 from prefect.client.schemas.objects import State
 
+from benchwright.building.request import BuildRequest
 from benchwright.evaluation.request import RunRequest
-from benchwright.flows import stages
+from benchwright.flows import building, evaluating
 from benchwright.flows.artifacts import publishing
 from benchwright.flows.history import final_state, in_history
 from benchwright.tasks.compare import compare_stored
@@ -15,19 +16,27 @@ from benchwright.tasks.compare import compare_stored
 
 @flow(name="pipeline", persist_result=False)
 async def pipeline(config: Path, request: RunRequest | None = None) -> State[Any]:
-    """Ingest, map, evaluate and compare: from the source files to a verdict."""
+    """Ingest, map, generate, validate, evaluate and compare: from the source files to a verdict."""
     async with in_history(config, request or RunRequest()) as (session, artifacts):
-        await stages.build(session, artifacts)
-        await stages.evaluate(session, artifacts)
-        await stages.compare(session, artifacts)
+        await building.build(session, artifacts)
+        await evaluating.evaluate(session, artifacts)
+        await evaluating.compare(session, artifacts)
     return final_state(session.outcome)
 
 
 @flow(name="build", persist_result=False)
-async def build(config: Path) -> State[Any]:
+async def build(config: Path, request: BuildRequest | None = None) -> State[Any]:
     """From the source files to a version of the benchmark."""
-    async with in_history(config, None) as (session, artifacts):
-        await stages.build(session, artifacts)
+    async with in_history(config, request or BuildRequest()) as (session, artifacts):
+        await building.build(session, artifacts)
+    return final_state(session.outcome)
+
+
+@flow(name="sample", persist_result=False)
+async def sample(config: Path, step: str) -> State[Any]:
+    """One step on a few rows, as a draft."""
+    async with in_history(config, BuildRequest(), step) as (session, artifacts):
+        await building.sample(session, artifacts, step)
     return final_state(session.outcome)
 
 
@@ -35,8 +44,8 @@ async def build(config: Path) -> State[Any]:
 async def evaluate(config: Path, request: RunRequest | None = None) -> State[Any]:
     """A run for each target, with nothing compared or gated."""
     async with in_history(config, request or RunRequest()) as (session, artifacts):
-        await stages.build(session, artifacts)
-        await stages.evaluate(session, artifacts)
+        await building.build(session, artifacts)
+        await evaluating.evaluate(session, artifacts)
     return final_state(session.outcome)
 
 

@@ -5,4 +5,4 @@ from benchwright.tasks.tool import tool
 @tool("ingest", at_once=1)
 async def ingest() -> int:
     """Reads the source files. Returns the number of rows."""
-    return current_session().ingest()
+    return len(current_session().builder.recipe.mapped)

@@ -3,8 +3,6 @@ from benchwright.tasks.tool import tool
 
 
 @tool("map", at_once=1)
-async def map_keys() -> str:
-    """Maps the rows to cases, and stores them as a version of the benchmark. Returns the version."""
-    session = current_session()
-    session.store.add_benchmark(session.benchmark)
-    return session.benchmark.version
+async def map_keys() -> list[str]:
+    """Gives the rows their keys and ids. Returns the keys."""
+    return list(current_session().builder.recipe.mapped.keys)

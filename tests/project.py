@@ -32,6 +32,17 @@ class Ended:
         (comparison,) = self.json["comparisons"]
         return comparison
 
+    def column(self, key):
+        return [row[key] for row in self.rows.values()]
+
+    @property
+    def version(self):
+        return self.json["benchmark"]["version"]
+
+    @property
+    def steps(self):
+        return {step["step"]: step for step in self.json["build"]["steps"]}
+
     def counts(self, criterion):
         """Scored, pending, errors and skipped."""
         return tuple(self.run["criteria"][criterion][name] for name in ("scored", "pending", "errors", "skipped"))
@@ -96,6 +107,26 @@ class Project:
         ended = self.cli("run", "demo.yaml", "--json", *arguments)
         assert ended.exit == exit, ended.err + ended.out
         return ended
+
+    def build(self, *arguments, exit=0):
+        """With the benchmark's rows by id, if it was built."""
+        (file := self.path / "built.jsonl").unlink(missing_ok=True)
+        ended = self.cli("build", "demo.yaml", "--json", "--to", file, *arguments)
+        assert ended.exit == exit, ended.err + ended.out
+        rows = map(json.loads, filter(None, file.read_text().split("\n"))) if file.exists() else ()
+        ended.rows = {row.pop("case_id"): row for row in rows}
+        return ended
+
+    def benchmark(self, **sections):
+        """A config that only builds."""
+        keys = {"id": "id", "input": ["query"], "reference": ["expected_response"]}
+        config = {"name": "demo", "ingest": ["cases.csv"], "map": keys} | sections
+        self.write("demo.yaml", yaml.safe_dump(config, allow_unicode=True, sort_keys=False))
+
+    def edit(self, *arguments, exit=0):
+        ended = self.cli("edit", "demo.yaml", "--json", *arguments)
+        assert ended.exit == exit, ended.err + ended.out
+        return ended.json["changes"] if exit == 0 else ended.err
 
     def refused(self, *arguments):
         """The message of a command that must end with status 2."""

@@ -7,15 +7,20 @@ from benchwright.analysis.examples import Example, find_examples
 from benchwright.analysis.gates import GateResult, check_gates
 from benchwright.analysis.pairing import Pairing
 from benchwright.analysis.summary import with_summary
+from benchwright.building.report import BuildReport
 from benchwright.config.gates import Gates
 from benchwright.errors import Exit, UserError
 from benchwright.models.calls import Usage
+from benchwright.store.builds import Draft
 from benchwright.store.run import FINISHED, BenchmarkInfo, Run
 from benchwright.store.stored_run import StoredRun
 
 
 class Outcome(BaseModel):
     benchmark: BenchmarkInfo
+    build: BuildReport = Field(default_factory=BuildReport)
+    draft: Draft | None = None
+    """The last one that was sampled."""
     runs: list[Run] = Field(default_factory=list)
     comparisons: list[Comparison] = Field(default_factory=list)
     gates: list[GateResult] = Field(default_factory=list)
@@ -25,6 +30,8 @@ class Outcome(BaseModel):
     warnings: list[str] = Field(default_factory=list)
     unfinished: str | None = None
     """What was left undone, besides what the runs say of themselves."""
+    file: str | None = None
+    """What was exported."""
     url: str | None = None
     """The flow run in the Prefect UI."""
 
@@ -32,8 +39,10 @@ class Outcome(BaseModel):
     @property
     def exit(self) -> Exit:
         awaited = {gate.awaits for gate in self.gates}
-        if any(gate.outcome == "fails" for gate in self.gates):
+        if self.build.stopping or any(gate.outcome == "fails" for gate in self.gates):
             return Exit.GATE_FAILED
+        if not self.build.complete:
+            return Exit.AWAITS_PERSON if self.build.awaits_approval else Exit.INCOMPLETE
         if self.unfinished or "errors" in awaited or any(run.status not in FINISHED for run in self.runs):
             return Exit.INCOMPLETE
         return Exit.AWAITS_PERSON if awaited - {None} else Exit.DONE

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from benchwright.benchmark.case import CASE_ID, Role
 from benchwright.benchmark.source import SourceRows, read_source
 from benchwright.config.sources import KeyMap, Source
-from benchwright.errors import Problem, UserError, suggest
-from benchwright.tables.cells import fold
+from benchwright.errors import Problem, UserError
 from benchwright.tables.table import some_of
 
 
@@ -20,9 +19,6 @@ class Ingested:
     def rows(self) -> int:
         return sum(len(source.numbers) for source in self.sources)
 
-    def key_named(self, name: str) -> str | None:
-        return next((key for key in self.keys if fold(key) == fold(name)), None)
-
 
 def ingest(sources: list[Source], key_map: KeyMap) -> Ingested:
     """Raises one UserError with the problems of all the files and of the map."""
@@ -35,12 +31,6 @@ def ingest(sources: list[Source], key_map: KeyMap) -> Ingested:
     ingested = Ingested(read, keys)
 
     problems += some_of(_repeated_ids(read), ("map", "id"))
-    if len(read) == len(sources):  # A file that could not be read may be the one that has the key.
-        problems += [
-            Problem(f'no key is named "{name}". {suggest(name, keys, "keys")}', ("map", "group", at))
-            for at, name in enumerate(key_map.group or [])
-            if ingested.key_named(name) is None
-        ]
     if problems:
         raise UserError(*problems)
     return ingested

@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from typing import Any
 
 from benchwright.benchmark.case import CASE_ID
-from benchwright.benchmark.identity import case_ids, groups
+from benchwright.benchmark.identity import case_ids
 from benchwright.benchmark.ingest import Ingested
-from benchwright.benchmark.version import Benchmark, Origin
+from benchwright.benchmark.origin import RowOrigin
+from benchwright.benchmark.source import constant_of
+from benchwright.benchmark.table import CaseTable
+from benchwright.benchmark.values import LIST_KEYS, to_value
 from benchwright.config.sources import KeyMap
 
 
-def map_cases(name: str, ingested: Ingested, key_map: KeyMap, *, database_keys: Sequence[str] = ()) -> Benchmark:
+def map_cases(ingested: Ingested, key_map: KeyMap, *, database_keys: Sequence[str] = ()) -> CaseTable:
     """`database_keys` say which database a case is asked of, since the same SQL on another one is another question."""
 
     def appended(key: str) -> list[Any]:
@@ -18,9 +21,10 @@ def map_cases(name: str, ingested: Ingested, key_map: KeyMap, *, database_keys: 
 
     columns = {key: appended(key) for key in ingested.keys}
     ids = case_ids(appended(CASE_ID), ingested.keys, columns)
-    names = key_map.group
-    if names is None:
-        names = ["expected_sql", *sorted(set(database_keys))] if "expected_sql" in columns else []
-    by = [columns[key] for key in map(ingested.key_named, names) if key]
-    origins = [Origin(rows.file, rows.sheet, number) for rows in ingested.sources for number in rows.numbers]
-    return Benchmark.of(name, ingested.keys, columns, ids=ids, groups=groups(ids, by), origins=origins)
+    group_by = ["expected_sql", *sorted(set(database_keys))] if key_map.group is None else key_map.group
+    rows_from = [RowOrigin(rows.file, rows.sheet, number) for rows in ingested.sources for number in rows.numbers]
+    constants = {
+        key: to_value(constant_of(binding), is_list=key in LIST_KEYS, refuse_errors=False)
+        for key, binding in key_map.bindings.items()
+    }
+    return CaseTable(dict(ingested.keys), columns, ids, rows_from, group_by, constants)

@@ -67,7 +67,7 @@ def read_source(source: Source, key_map: KeyMap, entry: OptionPath, problems: li
             if key in positions:
                 cells: list[Cell] = [cells[positions[key]] for _, cells in rows]
             else:
-                cells = [_constant(binding)] * len(rows)
+                cells = [constant_of(binding)] * len(rows)
             read.columns[key], faults = _values(key, cells, key_map)
             column = f', column "{table.columns[positions[key]]}"' if key in positions else ""
             problems += some_of([f"{read.place(at)}{column}: {fault}" for at, fault in faults], option)
@@ -118,7 +118,7 @@ def _unmapped(table: Table, positions: dict[str, int], bound: Iterable[str]) -> 
     return keys
 
 
-def _constant(binding: Binding) -> Cell:
+def constant_of(binding: Binding) -> Cell:
     value: Cell = binding.value if isinstance(binding, Constant) else None
     return unless_blank(value) if isinstance(value, str) else value
 

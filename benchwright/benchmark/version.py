@@ -1,11 +1,11 @@
 """A version of a benchmark, in memory and as a stored file."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import repeat
 from pathlib import Path
-from typing import IO, Any, NamedTuple, Self
+from typing import IO, Any, Self
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 from benchwright.benchmark.case import CASE_ID, Case, Role
 from benchwright.benchmark.identity import Columns
 from benchwright.benchmark.lint import find_warnings
+from benchwright.benchmark.origin import CellOrigin, RowOrigin, origin_of
 from benchwright.errors import UserError
 from benchwright.tables.arrow import number_array, text_array
 from benchwright.tables.write import write_table
@@ -21,20 +22,12 @@ from benchwright.text import digest, to_json
 FORMAT = 1
 """Of the stored file. Later releases must go on opening every earlier one.
 
-Its columns are `id`, `group`, `origin.file`, `origin.sheet`, `origin.row`, and `key.<name>` for each key. The schema's
-metadata holds, under `benchwright.benchmark`, the JSON that `Benchmark.of` writes. Keys listed there under `nested`
-hold JSON in every cell, and the others plain text.
+Its columns are `id`, `group`, `origin.file`, `origin.sheet`, `origin.row`, `origin.cells`, and `key.<name>` for each
+key. The schema's metadata holds, under `benchwright.benchmark`, the JSON that `Benchmark.of` writes. Keys listed there
+under `nested` hold JSON in every cell, and the others plain text.
 """
 _ABOUT = b"benchwright.benchmark"
 _BATCH_ROWS = 10_000
-
-
-class Origin(NamedTuple):
-    """Where a case came from."""
-
-    file: str
-    sheet: str | None
-    row: int
 
 
 class Benchmark:
@@ -53,7 +46,8 @@ class Benchmark:
         *,
         ids: Sequence[str],
         groups: Sequence[str],
-        origins: Sequence[Origin],
+        rows_from: Sequence[RowOrigin],
+        cells_from: Sequence[Mapping[str, CellOrigin] | None],
     ) -> Self:
         nested = [key for key in keys if any(isinstance(value, list | dict) for value in columns[key])]
         # The hash is of plain values, so that it depends neither on the source's format nor on Arrow's layout.
@@ -69,9 +63,10 @@ class Benchmark:
         arrays = {
             "id": text_array(ids),
             "group": text_array(groups),
-            "origin.file": text_array([origin.file for origin in origins]),
-            "origin.sheet": text_array([origin.sheet for origin in origins]),
-            "origin.row": number_array([origin.row for origin in origins], whole=True),
+            "origin.file": text_array([origin.file for origin in rows_from]),
+            "origin.sheet": text_array([origin.sheet for origin in rows_from]),
+            "origin.row": number_array([origin.row for origin in rows_from], whole=True),
+            "origin.cells": text_array([to_json(cells) if cells else None for cells in cells_from]),
         }
         for key in keys:
             arrays[f"key.{key}"] = text_array(list(map(to_json, columns[key])) if key in nested else columns[key])
@@ -114,8 +109,15 @@ class Benchmark:
         ids, groups = self._column("id", start, stop), self._column("group", start, stop)
         return list(map(Case, ids, groups, by_role("input"), by_role("reference"), by_role("metadata")))
 
-    def origins(self, start: int = 0, stop: int | None = None) -> list[Origin]:
-        return list(map(Origin, *(self._column(f"origin.{part}", start, stop) for part in Origin._fields)))
+    @property
+    def groups(self) -> list[str]:
+        return self._column("group")
+
+    def origins(self) -> Callable[[int, str], CellOrigin]:
+        """Gives the origin of a cell, by its case's position and its key."""
+        rows = list(map(RowOrigin, *(self._column(f"origin.{part}") for part in RowOrigin._fields)))
+        cells = self._column("origin.cells")
+        return lambda position, key: origin_of(key, rows[position], json.loads(cells[position] or "{}"))
 
     def distinct(self, keys: Sequence[str]) -> Iterator[dict[str, Any]]:
         """Each combination of these keys' values once, in order of first appearance."""
@@ -124,14 +126,15 @@ class Benchmark:
         for row in dict.fromkeys(zip(*columns, strict=True) if columns else repeat((), len(self))):
             yield {key: json.loads(text) if key in nested else text for key, text in zip(keys, row, strict=True)}
 
-    def export(self, path: Path) -> None:
-        def rows() -> Iterator[Sequence[Any]]:
-            for start in range(0, len(self), _BATCH_ROWS):
-                stop = start + _BATCH_ROWS
-                values = (self.values(key, start, stop) for key in self.keys)
-                yield from zip(self._column("id", start, stop), *values, strict=True)
+    def rows(self) -> Iterator[Sequence[Any]]:
+        """Each case's id, then its value for each key."""
+        for start in range(0, len(self), _BATCH_ROWS):
+            stop = start + _BATCH_ROWS
+            values = (self.values(key, start, stop) for key in self.keys)
+            yield from zip(self._column("id", start, stop), *values, strict=True)
 
-        write_table(path, [CASE_ID, *self.keys], rows())
+    def export(self, path: Path) -> None:
+        write_table(path, [CASE_ID, *self.keys], self.rows())
 
     def write(self, file: IO[bytes]) -> None:
         pq.write_table(self._table, file, compression="zstd")

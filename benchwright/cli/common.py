@@ -42,8 +42,8 @@ def refuse_to_overwrite(path: Path, config: Any, folder: Path) -> None:
         raise UserError(f"--to: the pipeline reads {path}, which would be lost. Name another file.")
 
 
-def open_store() -> "Store":
+def open_store(config: Path | None = None) -> "Store":
     from benchwright.store.store import Store
     from benchwright.workspace import Workspace
 
-    return Store(Workspace.find())
+    return Store(Workspace.find(config))

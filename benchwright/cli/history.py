@@ -102,7 +102,7 @@ def compare(baseline: str, candidate: str, as_json: bool) -> Exit:
 def approve(run: str, to: Path | None, as_json: bool) -> None:
     """Make a run the approved baseline of its pipeline and target."""
     from benchwright.evaluation.baselines import baseline_file
-    from benchwright.evaluation.provenance import current_user
+    from benchwright.provenance import current_user
     from benchwright.report.export import export_run
     from benchwright.store.run import FINISHED
 

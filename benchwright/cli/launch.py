@@ -2,36 +2,29 @@
 
 import asyncio
 import os
-import signal
-from collections.abc import Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from datetime import datetime
 from pathlib import Path
+from typing import Any, TypeVar
 
 import click
 
-from benchwright.analysis.outcome import Outcome
-from benchwright.cli.common import refuse_to_overwrite, say
-from benchwright.cli.progress import showing_progress
+from benchwright.cli.common import say
+from benchwright.cli.watching import Terminal
 from benchwright.errors import UserError
-from benchwright.evaluation.request import RunRequest
 from benchwright.flows.connection import reporting_to_prefect
-from benchwright.server.control import Server
 from benchwright.session import Session, open_session
 
+T = TypeVar("T")
 
-def launch(
-    config: Path, assignments: Sequence[str], request: RunRequest | None, export_to: Path | None = None
-) -> Outcome:
-    """Without a request, only the benchmark is built."""
 
-    async def main() -> Outcome:
+def with_session(config: Path, assignments: Sequence[str], work: Callable[[Session], Coroutine[Any, Any, T]]) -> T:
+    async def main() -> T:
         async with open_session(config, assignments) as session:
-            await session.plan(request)
-            if export_to:
-                _export(session, export_to)
-            with reporting_to_prefect(session.store.workspace) as server:
-                await _run_flow(session, request, server)
-            return session.outcome
+            try:
+                return await work(session)
+            except UserError as error:
+                raise session.loaded.locator.error(error.problems) from None
 
     try:
         return asyncio.run(main())
@@ -39,46 +32,31 @@ def launch(
         raise click.Abort from None
 
 
-def _export(session: Session, path: Path) -> None:
-    refuse_to_overwrite(path, session.config.model_dump(mode="json", include={"ingest"}), Path())
-    refuse_to_overwrite(path, session.loaded.written, session.setting.folder)
-    session.benchmark.export(path)
+async def run_flow(session: Session, flow: str, *arguments: Any) -> None:
+    """`flow` is one of flows/pipeline.py, by name: importing it takes a second, during which the server starts."""
+    with reporting_to_prefect(session.store.workspace) as server:
+        if server and server.just_started:
+            say("Starting this workspace's Prefect server. It ends after 15 idle minutes, or with `benchwright stop`.")
+        from benchwright.flows import pipeline
 
-
-async def _run_flow(session: Session, request: RunRequest | None, server: Server | None) -> None:
-    if server and server.just_started:
-        say("Starting this workspace's Prefect server. It ends after 15 idle minutes, or with `benchwright stop`.")
-    from benchwright.flows import pipeline  # While the server starts.
-
-    if server:
-        server.wait_until_ready()
-    password = f" (password in {os.path.relpath(server.home.password)})" if server else ""
-    command = asyncio.current_task()
-    assert command is not None
-
-    def under_way(url: str) -> None:
-        say(f"Prefect UI: {url}{password}")
-        # As Ctrl-C does. The handler that Prefect has just set would raise in the middle of whatever is running.
-        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, command.cancel)
-
-    session.on_link = under_way
-    name = f"{session.config.name} {datetime.now():%Y-%m-%d %H:%M:%S}".replace(" ", "-")
-    try:
-        with showing_progress(session):
-            if request:
-                state = await pipeline.pipeline.with_options(flow_run_name=name)(
-                    session.loaded.path, request, return_state=True
-                )
-            else:
-                state = await pipeline.build.with_options(flow_run_name=name)(session.loaded.path, return_state=True)
-    except Exception as error:
-        if session.outcome.url is None:
-            where = server.url if server else "PREFECT_API_URL"
-            cause = session.loaded.secrets.in_messages(str(error).splitlines()[0] if str(error) else repr(error))
-            raise UserError(f"cannot start a flow run on the Prefect server at {where}: {cause}") from None
-        if not session.concluded:
-            raise
-        session.outcome.warnings.append("The Prefect server went away. The results are stored all the same.")
-    else:
-        if not session.concluded:
-            await state.aresult()
+        if server:
+            server.wait_until_ready()
+        session.onlooker = terminal = Terminal(
+            f" (password in {os.path.relpath(server.home.password)})" if server else ""
+        )
+        name = f"{session.config.name} {datetime.now():%Y-%m-%d %H:%M:%S}".replace(" ", "-")
+        try:
+            named = getattr(pipeline, flow).with_options(flow_run_name=name)
+            state = await named(session.loaded.path, *arguments, return_state=True)
+            if not session.concluded:
+                await state.aresult()
+        except Exception as error:
+            if not terminal.began:
+                where = server.url if server else "PREFECT_API_URL"
+                cause = str(error).splitlines()[0] if str(error) else repr(error)
+                raise UserError(f"cannot start a flow run on the Prefect server at {where}: {cause}") from None
+            if not session.concluded:
+                raise
+            session.outcome.warnings.append("The Prefect server went away. The results are stored all the same.")
+        finally:
+            terminal.close()

@@ -11,7 +11,7 @@ from typing import NoReturn
 
 import click
 
-from benchwright.cli import history, pipeline, project
+from benchwright.cli import benchmark, history, pipeline, project, steps
 from benchwright.cli.common import print_json, say
 from benchwright.errors import Exit, Problem, Stopped, UserError
 from benchwright.text import harmless
@@ -28,7 +28,7 @@ def benchwright() -> None:
     """
 
 
-for command in (*project.COMMANDS, *pipeline.COMMANDS, *history.COMMANDS):
+for command in (*project.COMMANDS, *pipeline.COMMANDS, *benchmark.COMMANDS, *steps.COMMANDS, *history.COMMANDS):
     benchwright.add_command(command)
 
 
@@ -63,7 +63,11 @@ def execute() -> Exit:
         error.show()
         status = _fail(Exit.BAD_INPUT, [Problem(error.format_message())], shown=True)
     except UserError as error:
-        status = _fail(Exit.BAD_INPUT, error.problems)
+        status = _fail(
+            Exit.BAD_INPUT,
+            error.problems,
+            "What was made is kept." if error.too_late else "Nothing was stored or spent.",
+        )
     except Exception as error:
         status = _fail(Exit.INCOMPLETE, [Problem(_explain(error))])
     return Exit(status)
@@ -81,10 +85,10 @@ def _explain(error: BaseException) -> str:
     return f"{cause}\nWhat was finished is kept: `run --resume` goes on. BENCHWRIGHT_DEBUG=1 shows a traceback."
 
 
-def _fail(status: Exit, problems: list[Problem], *, shown: bool = False) -> Exit:
+def _fail(status: Exit, problems: list[Problem], state: str = "", *, shown: bool = False) -> Exit:
     message = "\n".join(map(str, problems))
     if not shown:
-        say(harmless(message) + ("\nNothing was stored or spent." if status is Exit.BAD_INPUT else ""))
+        say(harmless(f"{message}\n{state}".rstrip()))
     if "--json" in sys.argv:
         listed = [
             {

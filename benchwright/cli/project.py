@@ -6,22 +6,35 @@ from pathlib import Path
 import click
 
 from benchwright.cli.common import json_option, print_json
+from benchwright.text import harmless
 
 
 @click.command()
 @click.argument("folder", metavar="[DIR]", type=click.Path(path_type=Path), default=".")
+@click.option(
+    "--from",
+    "source",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Write a first config for this file instead.",
+)
+@click.option("--sheet", metavar="NAME", help="The sheet of that file, where several fit.")
 @json_option
-def init(folder: Path, as_json: bool) -> None:
+def init(folder: Path, source: Path | None, sheet: str | None, as_json: bool) -> None:
     """Write a working example project. No file is overwritten."""
-    from benchwright.config.starter import write_quickstart
+    from benchwright.config.starter import write_first_config, write_quickstart
 
-    config, written = write_quickstart(folder)
+    config, written, notes = write_first_config(folder, source, sheet) if source else write_quickstart(folder)
     if as_json:
-        print_json({"config": str(config), "files": list(map(str, written))})
+        print_json({"config": str(config), "files": list(map(str, written)), "notes": notes})
         return
     click.echo("".join(f"Wrote {file}\n" for file in written) or "The example is there already.\n")
+    for note in notes:
+        click.echo(harmless(note))
     moving = f"cd {shlex.quote(str(folder))} && " if folder.resolve() != Path.cwd() else ""
-    click.echo(f"Next: {moving}benchwright run {config.relative_to(folder)}")
+    click.echo(
+        f"Next: {moving}benchwright {'check' if source else 'run'} {shlex.quote(str(config.relative_to(folder)))}"
+    )
 
 
 @click.command()

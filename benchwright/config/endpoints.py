@@ -1,7 +1,7 @@
 """Options for what is called over the network: the `models` and `budget` sections, and HTTP targets' limits."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Any
 from urllib.parse import urlsplit
 
 from pydantic import (
@@ -91,6 +91,12 @@ class ModelOptions(Endpoint, Headers):
         if ours := sorted(params.keys() & {"model", "messages", "stream", "timeout", "num_retries", "max_retries"}):
             raise ValueError(f"cannot hold {', '.join(ours)}, which Benchwright sets itself.")
         return params
+
+    @property
+    def identity(self) -> Any:
+        """What decides the model's answers, wherever it is served."""
+        elsewhere = ("api_base", "key", "token", "secret", "credentials", "password")
+        return [self.model, {name: value for name, value in self.params.items() if not name.endswith(elsewhere)}]
 
 
 class BudgetOptions(Options):

@@ -44,6 +44,8 @@ class LoadedConfig:
     config: Config
     problems: list[Problem]
     """If there are any, `config` is only the valid part: good for finding more problems, not for running."""
+    unset: list[Problem]
+    """Keys and addresses whose variables are not set. They count only for the models and targets that are called."""
     written: dict[str, Any]
     """The config as a run records it: variables unexpanded, and no secret."""
     secrets: Secrets
@@ -65,10 +67,18 @@ def load_config(path: Path, assignments: Sequence[str] = ()) -> LoadedConfig:
     secrets = Secrets(data, expansion.used, USER_ENVIRONMENT)
     locator = Locator(document, overridden, secrets)
     config, invalid = validate(data, path.parent, [problem.option for problem in expansion.problems])
-    problems += expansion.problems + invalid
+    unset = [problem for problem in expansion.problems if _only_for_calling(problem.option)]
+    problems += [problem for problem in expansion.problems if problem not in unset] + invalid
     if config is None:
-        raise locator.error(problems)
-    return LoadedConfig(path, config, problems, without_secrets(document.data), secrets, locator)
+        raise locator.error(problems + unset)
+    return LoadedConfig(path, config, problems, unset, without_secrets(document.data), secrets, locator)
+
+
+def _only_for_calling(option: OptionPath) -> bool:
+    match option:
+        case ("models", _, "api_key" | "base_url" | "headers", *_) | ("evaluate", "targets", _, "headers", *_):
+            return True
+    return False
 
 
 def _read(path: Path) -> str:

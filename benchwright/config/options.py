@@ -53,11 +53,11 @@ def _plain_name(name: str) -> str:
     return name
 
 
-def _typed(value: Any) -> Any:
+def typed(value: Any) -> Any:
     if isinstance(value, dict):
-        return {str(key): _typed(item) for key, item in value.items()}
+        return {str(key): typed(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [_typed(item) for item in value]
+        return [typed(item) for item in value]
     if not isinstance(value, Unquoted):
         return value
     if value.lower() in ("true", "false"):
@@ -83,7 +83,7 @@ def declared_in(section: str, noun: str) -> AfterValidator:
 ConfigPath = Annotated[Path, AfterValidator(_beside_config)]
 Name = Annotated[str, AfterValidator(_plain_name)]
 ModelName = Annotated[str, declared_in("models", "model")]
-Json = Annotated[Any, AfterValidator(_typed)]
+Json = Annotated[Any, AfterValidator(typed)]
 """Data that is passed on as it is. Here an unquoted number or boolean is one."""
 Texts = Annotated[
     list[str],

@@ -5,12 +5,16 @@ from typing import Annotated, Any
 from pydantic import Field, field_validator
 
 from benchwright.config.endpoints import BudgetOptions, ModelOptions
+from benchwright.config.expectations import Expectation
 from benchwright.config.gates import CompareOptions, Share
 from benchwright.config.options import Name, Options
 from benchwright.config.plugins import OneOf
 from benchwright.config.sources import KeyMap, Source
 from benchwright.criteria.base import Criterion
+from benchwright.errors import OptionPath, UserError, suggest
 from benchwright.targets.base import Target
+from benchwright.tools.base import Step
+from benchwright.tools.validator import Validator
 
 
 class EvaluateOptions(Options):
@@ -24,6 +28,11 @@ class EvaluateOptions(Options):
     """The share of results that may be errors. With more, the run is incomplete."""
 
 
+class ValidateOptions(Options):
+    expectations: list[Expectation] = Field(default_factory=list)
+    validators: list[Validator] = Field(default_factory=list)
+
+
 class Config(Options):
     """One Benchwright pipeline. Its sections are the stages, in order."""
 
@@ -35,11 +44,27 @@ class Config(Options):
     ingest: list[Source]
     """The source files, appended in order."""
     map: KeyMap
+    generate: list[Annotated[Step, OneOf("benchwright.tools", "tool")]] = Field(default_factory=list)
+    """Steps that fill the benchmark, in order."""
+    validation: ValidateOptions = Field(default_factory=ValidateOptions, alias="validate")
     evaluate: EvaluateOptions | None = None
     compare: CompareOptions | None = None
     """Without this section nothing is compared or gated."""
 
-    @field_validator("models", "budget", "compare", mode="before")
+    @field_validator("models", "budget", "validation", "compare", mode="before")
     @classmethod
     def _bare_heading_means_defaults(cls, section: Any) -> Any:
         return {} if section is None else section
+
+    @property
+    def steps(self) -> list[tuple[OptionPath, Step]]:
+        """Validators too, each with its place in the config."""
+        generating: list[tuple[OptionPath, Step]] = [(("generate", at), step) for at, step in enumerate(self.generate)]
+        return generating + [
+            (("validate", "validators", at), step) for at, step in enumerate(self.validation.validators)
+        ]
+
+    def step(self, name: str) -> tuple[OptionPath, Step]:
+        if found := [(option, step) for option, step in self.steps if step.name == name]:
+            return found[0]
+        raise UserError(f'no step is named "{name}". {suggest(name, [step.name for _, step in self.steps], "steps")}')

@@ -15,12 +15,10 @@ from benchwright.text import digest
 
 
 class Plugin(Options):
-    """A target or a criterion. Its fields are its options in YAML."""
+    """A tool, a target or a criterion. Its fields are its options in YAML."""
 
     revision: ClassVar[int | None] = None
     """Raise it when the same options start to give other results. Left at None, any edit of the file counts."""
-
-    type: str
 
     def models(self) -> list[str]:
         """The names of the config's models that it calls."""
@@ -41,17 +39,19 @@ def registered(group: str) -> dict[str, EntryPoint]:
 
 
 class OneOf:
-    """An annotation that validates a mapping as the class which its `type` names in an entry point group."""
+    """An annotation that validates a mapping as the class which one of its fields names in an entry point group."""
 
-    def __init__(self, group: str) -> None:
-        self.group = group
+    def __init__(self, group: str, field: str = "type") -> None:
+        self.group, self.field = group, field
 
     def _validate(self, data: Any, info: ValidationInfo) -> Any:
         types = registered(self.group)
-        if not isinstance(data, dict) or not isinstance(name := data.get("type"), str):
-            raise ValueError(f"needs a type, as in {{type: {next(iter(types))}}}. The types are: {', '.join(types)}.")
+        if not isinstance(data, dict) or not isinstance(name := data.get(self.field), str):
+            raise ValueError(
+                f"needs a {self.field}, as in {{{self.field}: {next(iter(types))}}}. There are: {', '.join(types)}."
+            )
         if name not in types:
-            raise ValueError(f'unknown type "{name}". {suggest(name, types, "types")}')
+            raise ValueError(f'unknown {self.field} "{name}". {suggest(name, types)}')
         return types[name].load().model_validate(data, context=info.context)
 
     def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
@@ -61,11 +61,11 @@ class OneOf:
         types = registered(self.group)
         return {
             "type": "object",
-            "required": ["type"],
-            "properties": {"type": {"enum": list(types)}},
+            "required": [self.field],
+            "properties": {self.field: {"enum": list(types)}},
             "allOf": [
                 {
-                    "if": {"properties": {"type": {"const": name}}},
+                    "if": {"properties": {self.field: {"const": name}}},
                     "then": handler(TypeAdapter(entry.load()).core_schema),
                 }
                 for name, entry in types.items()

@@ -1,24 +1,69 @@
 """The files that a new project starts with."""
 
 import json
+import os
+import re
 from pathlib import Path
+
+import yaml
 
 from benchwright.config.schema import config_schema
 from benchwright.errors import UserError
 from benchwright.tables.files import check_place, replacing
+from benchwright.text import map_texts, nfc
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 SCHEMA_FILE = "benchwright.schema.json"
 
 
-def write_quickstart(project: Path) -> tuple[Path, list[Path]]:
-    """Returns the config's path, and the files that were not there before."""
+Written = tuple[Path, list[Path], list[str]]
+"""The config's path, the files that were not there before, and notes for the user."""
+
+_NEXT_STEPS = """
+# Name your app, and how to score it:
+#
+# models:
+#   judge: {model: openai/gpt-5-mini}
+# evaluate:
+#   targets:
+#     app: {type: http, url: "http://127.0.0.1:9000/ask", outputs: {response: answer}}
+#   criteria:
+#     correct: {type: golden_answer, model: judge}
+# compare:
+#   gates:
+#     max_drop: {correct: 0.05}    # a small benchmark seldom shows a significant fall
+"""
+
+
+def write_quickstart(project: Path) -> Written:
     configs = project / "configs"
     examples = [EXAMPLES / "quickstart.yaml", *sorted((EXAMPLES / "quickstart").glob("*.*"))]
     files = {configs / example.relative_to(EXAMPLES): example.read_bytes() for example in examples}
-    if not (configs / SCHEMA_FILE).exists():
-        files[configs / SCHEMA_FILE] = (json.dumps(config_schema(), ensure_ascii=False, indent=2) + "\n").encode()
-    return configs / "quickstart.yaml", _write_new(files)
+    return configs / "quickstart.yaml", _write_new(files | _schema(configs)), []
+
+
+def write_first_config(project: Path, source: Path, sheet: str | None) -> Written:
+    from benchwright.benchmark.propose import propose
+
+    proposal = propose(source, sheet=sheet)
+    name = "-".join(re.findall(r"\w+", nfc(source.stem)))[:64] or "benchmark"
+    config = project / "configs" / f"{name}.yaml"
+    entry = proposal.source | {"path": os.path.relpath(source.absolute(), config.parent.resolve())}
+    sections = map_texts(
+        {"name": name, "ingest": [entry], "map": proposal.key_map}, lambda text: text.replace("${", "$${")
+    )
+    written = "\n".join(
+        yaml.safe_dump({key: value}, allow_unicode=True, sort_keys=False) for key, value in sections.items()
+    )
+    text = f"# yaml-language-server: $schema={SCHEMA_FILE}\n{written}{_NEXT_STEPS}"
+    proposed = "Proposed, for you to check:\n" + yaml.safe_dump(proposal.key_map, allow_unicode=True, sort_keys=False)
+    return config, _write_new({config: text.encode()} | _schema(config.parent)), [proposed, *proposal.notes]
+
+
+def _schema(folder: Path) -> dict[Path, bytes]:
+    if (folder / SCHEMA_FILE).exists():
+        return {}
+    return {folder / SCHEMA_FILE: (json.dumps(config_schema(), ensure_ascii=False, indent=2) + "\n").encode()}
 
 
 def _write_new(files: dict[Path, bytes]) -> list[Path]:

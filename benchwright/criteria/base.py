@@ -36,6 +36,7 @@ class Criterion(Plugin, ABC):
     operational: ClassVar[frozenset[str]] = frozenset({"weight"})
     """Options that change no result, and so are no part of the fingerprint."""
 
+    type: str
     weight: NonNegativeFloat = 1
     """Its weight in the overall score."""
     keys: dict[str, str] = Field(default_factory=dict)
@@ -76,7 +77,7 @@ class Criterion(Plugin, ABC):
         return digest([options, self.code_fingerprint(), self.identity(setting)])
 
     def problems(self, setting: Setting) -> list[Problem]:
-        """Spends nothing. It is asked only once the benchmark is built."""
+        """Spends nothing. It is asked once the keys are known, and again when cases were still to be made."""
         absent = [key for name in self.required_keys() if (key := self.keys.get(name, name)) not in setting.keys]
         problems = [
             Problem(

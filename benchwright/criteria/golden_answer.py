@@ -6,19 +6,14 @@ from pydantic import AfterValidator, BaseModel
 from benchwright.benchmark.case import Case
 from benchwright.criteria.base import Subject
 from benchwright.criteria.judged import Judged
+from benchwright.models.structured import not_blank
 from benchwright.results import Result, scored
 
 CREDIT = {"correct": 1, "mostly_correct": 0.7, "partly_correct": 0.3, "incorrect": 0}
 
 
-def _not_blank(reason: str) -> str:
-    if not reason.strip():
-        raise ValueError("must not be empty")
-    return reason.strip()
-
-
 class Grade(BaseModel):
-    reason: Annotated[str, AfterValidator(_not_blank)]
+    reason: Annotated[str, AfterValidator(not_blank)]
     verdict: Literal["correct", "mostly_correct", "partly_correct", "incorrect"]
 
 

@@ -10,10 +10,10 @@ from benchwright.benchmark.case import Case
 from benchwright.config.options import ModelName
 from benchwright.criteria.base import Criterion, Subject
 from benchwright.models.chat import prompt_tokens
-from benchwright.models.structured import Shape
+from benchwright.models.structured import Shape, fence
 from benchwright.models.transport import Messages
 from benchwright.setting import PlannedCall, Setting
-from benchwright.text import as_text, digest, nfc
+from benchwright.text import as_text
 
 
 class Judged(Criterion):
@@ -32,7 +32,7 @@ class Judged(Criterion):
         return [self.model]
 
     def identity(self, setting: Setting) -> Any:
-        return [_prompt(self.prompt_file), setting.model(self.model).identity]
+        return [_prompt(self.prompt_file), setting.models.options(self.model).identity]
 
     def plan(self, case: Case) -> list[PlannedCall]:
         """Takes the outputs to be as long as the references."""
@@ -48,13 +48,6 @@ class Judged(Criterion):
             {"role": "system", "content": _prompt(self.prompt_file)},
             {"role": "user", "content": fence(self.material(case, outputs))},
         ]
-
-
-def fence(material: dict[str, Any]) -> str:
-    """Each text in tags that it cannot close: their mark is a hash of all the texts, so no text can contain it."""
-    texts = {name: nfc(as_text(value)) for name, value in material.items() if value is not None}
-    mark = digest(texts, 12)
-    return "\n\n".join(f"<{name}-{mark}>\n{text}\n</{name}-{mark}>" for name, text in texts.items())
 
 
 @cache

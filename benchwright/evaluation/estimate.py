@@ -1,6 +1,8 @@
 """The calls and cost that a run would need."""
 
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from typing import NamedTuple
 
 from pydantic import BaseModel
 
@@ -19,9 +21,11 @@ _CHUNK = 5000
 
 class StepEstimate(BaseModel):
     target: str
+    """Or `benchmark`, for a step of the build."""
     step: str
-    """`target`, or a criterion's name."""
+    """A step's or a criterion's name, or `target`."""
     calls: int = 0
+    cached: int = 0
     tokens: int = 0
     usd: float | None = 0
 
@@ -29,6 +33,8 @@ class StepEstimate(BaseModel):
 class Estimate(BaseModel):
     """Judgments that are in the cache will cost nothing, but they are known only once the outputs are."""
 
+    cases: int
+    """Once the benchmark is built, before validation."""
     calls: int
     tokens: int
     usd: float | None
@@ -43,23 +49,39 @@ class Estimate(BaseModel):
         ]
 
 
-def estimate(jobs: list[Job], criteria: dict[str, Criterion], benchmark: Benchmark, setting: Setting) -> Estimate:
+class Planned(NamedTuple):
+    target: str
+    step: str
+    call: PlannedCall
+    times: int
+    cached: int = 0
+
+
+def estimate(planned: Iterable[Planned], cases: int, setting: Setting) -> Estimate:
     steps: dict[tuple[str, str], StepEstimate] = {}
-    for job in jobs:
-        label = f"{job.run.target} (baseline)" if job.run.stands_in else job.run.target
-        for start in range(0, job.run.cases, _CHUNK):
-            for case in benchmark.cases(start, min(start + _CHUNK, job.run.cases)):
-                for name, call in _calls(job, criteria, case):
-                    if (label, name) not in steps:
-                        steps[label, name] = StepEstimate(target=label, step=name)
-                    _add(steps[label, name], call, job.run.repetitions, setting)
+    for target, step, call, times, cached in planned:
+        if (target, step) not in steps:
+            steps[target, step] = StepEstimate(target=target, step=step)
+        steps[target, step].cached += cached
+        _add(steps[target, step], call, times, setting)
     costs = [step.usd for step in steps.values()]
     return Estimate(
+        cases=cases,
         calls=sum(step.calls for step in steps.values()),
         tokens=sum(step.tokens for step in steps.values()),
         usd=None if None in costs else sum(filter(None, costs)),
         steps=list(steps.values()),
     )
+
+
+def planned_for_runs(jobs: list[Job], criteria: dict[str, Criterion], benchmark: Benchmark) -> Iterator[Planned]:
+    for job in jobs:
+        label = f"{job.run.target} (baseline)" if job.run.stands_in else job.run.target
+        for start in range(0, job.run.cases, _CHUNK):
+            for case in benchmark.cases(start, min(start + _CHUNK, job.run.cases)):
+                yield from (
+                    Planned(label, name, call, job.run.repetitions) for name, call in _calls(job, criteria, case)
+                )
 
 
 def _calls(job: Job, criteria: dict[str, Criterion], case: Case) -> list[tuple[str, PlannedCall]]:

@@ -13,9 +13,9 @@ from benchwright.config.pipeline import EvaluateOptions
 from benchwright.errors import Problem, UserError, collecting, suggest
 from benchwright.evaluation import resuming
 from benchwright.evaluation.baselines import changed_criteria, find_baseline, same_questions
-from benchwright.evaluation.provenance import current_commit, current_user
-from benchwright.evaluation.readiness import prepare_targets
+from benchwright.evaluation.readiness import check_criteria, prepare_targets
 from benchwright.evaluation.request import RunRequest
+from benchwright.provenance import current_commit, current_user
 from benchwright.setting import Setting
 from benchwright.store.run import BenchmarkInfo, CriterionDefinition, Run
 from benchwright.store.store import Store
@@ -47,39 +47,62 @@ def describe(benchmark: Benchmark) -> BenchmarkInfo:
 
 
 class Planner:
-    def __init__(self, loaded: LoadedConfig, evaluate: EvaluateOptions, setting: Setting, store: Store) -> None:
-        self._loaded, self._evaluate, self._setting, self._store = loaded, evaluate, setting, store
+    def __init__(
+        self, loaded: LoadedConfig, evaluate: EvaluateOptions, setting: Setting, store: Store, request: RunRequest
+    ) -> None:
+        self._loaded, self._evaluate, self._setting, self._store, self._request = (
+            loaded,
+            evaluate,
+            setting,
+            store,
+            request,
+        )
         self._config_file = os.path.relpath(loaded.path.resolve(), store.workspace.project)
+        self.names = request.targets or list(evaluate.targets)
+        """The targets that will be called."""
+        self._targets: dict[str, ReadyTarget] = {}
+        self._earlier: list[Run] = []
+        self._source: StoredRun | None = None
+        self._checked_against: Benchmark | None = None
 
-    async def plan(self, request: RunRequest, problems: list[Problem]) -> list[Job]:
-        """Adds to `problems`, and plans nothing if there are any."""
-        unknown = [name for name in request.targets if name not in self._evaluate.targets]
-        if unknown and not problems:
-            raise UserError(
-                f'--target: there is no "{unknown[0]}". {suggest(unknown[0], self._evaluate.targets, "targets")}'
-            )
-        earlier = self._to_resume(request) if request.resume and not problems else []
-        source = self._store.open(request.outputs_from) if request.outputs_from else None
-        if source or earlier:
-            names = [run.target for run in earlier if not run.outputs_from]
-        else:
-            names = request.targets or list(self._evaluate.targets)
-        targets = await prepare_targets(self._loaded.config, self._evaluate, names, self._setting, problems)
-        if problems or self._setting.benchmark is None:
+    async def prepare(self, problems: list[Problem], *, keys_known: bool) -> None:
+        request, targets = self._request, self._evaluate.targets
+        if (unknown := [name for name in request.targets if name not in targets]) and not problems:
+            raise UserError(f'--target: there is no "{unknown[0]}". {suggest(unknown[0], targets, "targets")}')
+        # A command that ended while it was generating has no run yet. The lock file is where it goes on from.
+        if request.resume and not problems and self._setting.benchmark is not None:
+            self._earlier = self._to_resume(request)
+        self._source = self._store.open(request.outputs_from) if request.outputs_from else None
+        if self._source or self._earlier:
+            self.names = [run.target for run in self._earlier if not run.outputs_from]
+        self._targets = await prepare_targets(self._evaluate, self.names, self._setting, problems)
+        check_criteria(self._evaluate, self._targets, self._setting, problems, keys_known=keys_known)
+        self._checked_against = self._setting.benchmark
+
+    def plan(self, problems: list[Problem]) -> list[Job]:
+        """Once the benchmark is built."""
+        benchmark, request = self._setting.benchmark, self._request
+        assert benchmark is not None
+        if benchmark is not self._checked_against:
+            check_criteria(self._evaluate, self._targets, self._setting, problems, keys_known=True)
+        if problems:
             return []
-
-        blank = self._blank_run(self._setting.benchmark, request.limit)
-        if earlier:
-            jobs = [self._resumed(run, blank, targets.get(run.target)) for run in earlier]
-        elif source:
-            jobs = [self._from_outputs(source, blank)]
+        if self._earlier:
+            blank = self._blank_run(benchmark, request.limit)
+            jobs = [self._resumed(run, blank, self._targets.get(run.target)) for run in self._earlier]
+        elif self._source:
+            jobs = [self._from_outputs(self._source, self._blank_run(benchmark, request.limit))]
         else:
-            jobs = [Job(self._run_of(blank, name, target), target) for name, target in targets.items()]
+            jobs = self.fresh_jobs(benchmark)
         order = list(self._evaluate.targets)
         jobs.sort(key=lambda job: order.index(job.run.target) if job.run.target in order else 0)
         with collecting(problems, *(() if request.baseline else ("compare", "baseline"))):
             self._find_baselines(jobs, request.baseline)
         return jobs
+
+    def fresh_jobs(self, benchmark: Benchmark) -> list[Job]:
+        blank = self._blank_run(benchmark, self._request.limit)
+        return [Job(self._run_of(blank, name, target), target) for name, target in self._targets.items()]
 
     def _blank_run(self, benchmark: Benchmark, limit: int | None) -> Run:
         if not len(benchmark):

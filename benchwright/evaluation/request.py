@@ -1,11 +1,11 @@
 """How one command asks for a pipeline to be run."""
 
-from pydantic import BaseModel, Field, PositiveInt
+from pydantic import Field, PositiveInt
+
+from benchwright.building.request import BuildRequest
 
 
-class RunRequest(BaseModel):
-    """Prefect stores flow parameters on its server, so nothing here may be a secret."""
-
+class RunRequest(BuildRequest):
     targets: list[str] = Field(default_factory=list, description="Run only these targets.")
     limit: PositiveInt | None = Field(default=None, description="Run only the first cases.")
     baseline: str | None = Field(default=None, description="Compare with this instead of compare.baseline.")

@@ -21,7 +21,6 @@ from benchwright.text import as_text, digest
 READINGS = 3
 """How often a judge is asked before an unreadable reply becomes an error."""
 UNREADABLE_AT_FIRST = 15
-_CREDENTIALS = ("key", "token", "secret", "credentials", "password")
 
 
 class Cache(Protocol):
@@ -47,11 +46,8 @@ class ChatModel:
             price=self.transport.price,
             max_tokens=limit if isinstance(limit, int) and limit > 0 else None,
         )
-        params = {name: value for name, value in options.params.items() if not name.endswith(_CREDENTIALS)}
-        self.identity = [options.model, {name: value for name, value in params.items() if name != "api_base"}]
-        """What decides the model's answers, wherever it is served."""
         headers = without_secrets({"headers": options.headers})  # A proxy may choose the model by one.
-        self.endpoint = digest([options.model, params, self.transport.address, headers])
+        self.endpoint = digest([options.identity, options.params.get("api_base"), self.transport.address, headers])
         self.answered_as: set[str] = set()
         """The names under which the server has answered."""
         self.judged_as: set[str] = set()
@@ -66,9 +62,12 @@ class ChatModel:
         """Never cached: a target may change while its config stays the same."""
         return await self._call(partial(self.transport.send, messages, None), messages, trace)
 
+    def cache_key(self, messages: Messages, shape: type[Shape], repetition: int) -> str:
+        return digest([self.endpoint, messages, structured.response_format(shape), repetition], 32)
+
     async def ask(self, messages: Messages, shape: type[Shape], trace: Trace, repetition: int) -> Shape:
         """A validated reply of the given shape. The same question is paid for once, and always gets one answer."""
-        key = digest([self.endpoint, messages, structured.response_format(shape), repetition], 32)
+        key = self.cache_key(messages, shape, repetition)
         while asked := self._asking.get(key):
             await asked.wait()
         if self.cache and (cached := self.cache.recall(key)):

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from benchwright.models.transport import Messages
-from benchwright.text import to_json
+from benchwright.text import as_text, digest, nfc, to_json
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
@@ -24,6 +24,19 @@ class Unreadable(ValueError):
 def response_format(shape: type[BaseModel]) -> dict[str, Any]:
     schema = shape.model_json_schema() | {"additionalProperties": False}
     return {"type": "json_schema", "json_schema": {"name": shape.__name__, "schema": schema, "strict": True}}
+
+
+def not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("must not be empty")
+    return text.strip()
+
+
+def fence(material: dict[str, Any]) -> str:
+    """Each text in tags that it cannot close: their mark is a hash of all the texts, so no text can contain it."""
+    texts = {name: nfc(as_text(value)) for name, value in material.items() if value is not None}
+    mark = digest(texts, 12)
+    return "\n\n".join(f"<{name}-{mark}>\n{text}\n</{name}-{mark}>" for name, text in texts.items())
 
 
 def refuses_schemas(message: str) -> bool:

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from benchwright.errors import UserError, suggest
+from benchwright.errors import UserError, nearest
 from benchwright.models.calls import Span
 from benchwright.report.screen import Screen
 from benchwright.report.wording import standing
@@ -15,10 +15,7 @@ from benchwright.text import as_text, count, nfc
 def find_case(stored: StoredRun, case_id: str) -> list[Attempt]:
     if attempts := list(stored.attempts([nfc(case_id)])):
         return attempts
-    some = stored.scores.case_ids[:2000]
-    near = suggest(case_id, some)
-    hint = near if near.startswith("Did") else f"Its ids are such as: {', '.join(some[:3])}."
-    raise UserError(f'run {stored.run.id} has no case "{case_id}". {hint}')
+    raise UserError(f'run {stored.run.id} has no case "{case_id}". {nearest(case_id, stored.scores.case_ids)}')
 
 
 def case_data(run_id: str, attempts: list[Attempt]) -> dict[str, Any]:

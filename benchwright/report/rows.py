@@ -89,9 +89,10 @@ def history(runs: Sequence[Run], approved: set[str]) -> list[Row]:
 def planned_calls(estimate: "Estimate") -> list[Row]:
     return [
         {
-            "Target": step.target,
+            "For": step.target,
             "Step": step.step,
             "Calls": f"{step.calls:,}",
+            "Cached": f"{step.cached:,}",
             "Tokens": f"{step.tokens:,}",
             "Cost": "price unknown" if step.usd is None else f"${step.usd:,.4f}",
         }

@@ -12,6 +12,8 @@ from rich.text import Text
 from benchwright.report.rows import Row
 from benchwright.text import harmless
 
+_FIGURE = re.compile(r"-|[-+<$]?[\d.,]{1,12}( to [-+]?[\d.]+)?")
+_NAMES = ("Run", "Version")
 _COLOURS = {
     "green": ("completed", "holds", "improved"),
     "red": ("failed", "fails", "incomplete", "regressed"),
@@ -21,8 +23,8 @@ STYLES = {word: colour for colour, words in _COLOURS.items() for word in words}
 
 
 class Screen:
-    def __init__(self) -> None:
-        self._console = Console(highlight=False, markup=False, emoji=False)
+    def __init__(self, *, stderr: bool = False) -> None:
+        self._console = Console(stderr=stderr, highlight=False, markup=False, emoji=False)
         if not self._console.is_terminal:
             self._console.width = 120
 
@@ -30,14 +32,21 @@ class Screen:
         """Left unwrapped, so that a command or an address in it can be copied."""
         self._console.print(Text(harmless(text), style), soft_wrap=True)
 
-    def table(self, rows: list[Row]) -> None:
+    def table(self, rows: list[Row], *, ruled: bool = False) -> None:
         if not rows:
             return
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, header_style="dim")
-        for name, first in rows[0].items():
-            figure = name != "Run" and re.fullmatch(r"[-+<$]?[\d.,]*( to [-+]?[\d.]+)?", first)
+        table = Table(
+            box=box.HORIZONTALS if ruled else box.SIMPLE_HEAD,
+            show_lines=ruled,
+            show_edge=False,
+            pad_edge=False,
+            collapse_padding=True,
+            header_style="dim",
+        )
+        for name in rows[0]:
+            figures = name not in _NAMES and all(_FIGURE.fullmatch(row[name]) for row in rows)
             table.add_column(
-                name, justify="right" if figure else "left", overflow="fold", no_wrap=bool(figure) or name == "Run"
+                name, justify="right" if figures else "left", overflow="fold", no_wrap=figures or name in _NAMES
             )
         for row in rows:
             table.add_row(*(Text(harmless(cell), STYLES.get(cell, "")) for cell in row.values()))

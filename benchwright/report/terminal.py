@@ -1,13 +1,15 @@
 """Runs and comparisons as a person at a terminal reads them."""
 
 import shlex
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from benchwright.analysis.comparison import Comparison
 from benchwright.analysis.examples import Example
 from benchwright.analysis.outcome import Outcome
+from benchwright.building.report import BuildReport
 from benchwright.errors import Exit
-from benchwright.report import rows, wording
+from benchwright.report import building, rows, wording
 from benchwright.report.screen import STYLES, Screen
 from benchwright.store.run import BenchmarkInfo, Run
 from benchwright.text import count
@@ -18,9 +20,10 @@ if TYPE_CHECKING:
 SHOWN_CASES = 3
 
 
-def print_outcome(screen: Screen, outcome: Outcome, resume: str) -> None:
+def print_outcome(screen: Screen, outcome: Outcome, config: Path, resume: str) -> None:
     """`resume` is the command that would go on."""
     print_benchmark(screen, outcome.benchmark, outcome.warnings)
+    print_build(screen, outcome.build)
     compared = {run for comparison in outcome.comparisons for run in (comparison.baseline, comparison.candidate)}
     for run in outcome.runs:
         examples = outcome.examples[run.id]
@@ -29,10 +32,60 @@ def print_outcome(screen: Screen, outcome: Outcome, resume: str) -> None:
     if outcome.runs:
         screen.line(f"\n{wording.LEGEND}", "dim")
     print_verdicts(screen, outcome)
+    _print_usage(screen, outcome)
+    if outcome.file:
+        screen.line(f"\nWrote {outcome.file}.")
+    if (step := outcome.build.awaits_approval) and outcome.draft:
+        screen.line(f"\nSample of {step}, draft {outcome.draft.number}", "bold")
+        screen.table(building.sample(outcome.draft), ruled=True)
+        screen.line(f"\n{wording.headline(outcome)}", "bold yellow")
+        screen.line(f"  Approve it  benchwright drafts {shlex.quote(str(config))} {step} --approve")
+    elif outcome.runs or outcome.exit:
+        print_ending(screen, outcome, resume)
+
+
+def _print_usage(screen: Screen, outcome: Outcome) -> None:
     if outcome.usage.calls or outcome.usage.cached:
         screen.line(f"\nSpent: {wording.spent(outcome.usage)}.")
-    if outcome.runs:
-        print_ending(screen, outcome, resume)
+
+
+def print_build(screen: Screen, report: BuildReport) -> None:
+    screen.table(building.steps(report.steps))
+    for note in (note for step in report.steps for note in building.step_notes(step)):
+        screen.line(f"  {note}", "yellow")
+    if failing := [result for result in report.expectations if not result.holds]:
+        screen.line()
+        screen.table(building.expectations(failing))
+    elif report.expectations:
+        screen.line(f"  Expectations: {len(report.expectations)} of {len(report.expectations)} hold.")
+    if report.left_out:
+        screen.line(
+            f"\n  Left out: {count(len(report.left_out), 'case')}. `build --to set.xlsx` has them on its second sheet."
+        )
+        screen.table(building.left_out(report.left_out[: building.LISTED]))
+
+
+def print_sample(screen: Screen, step: str, outcome: Outcome, *, approved: bool) -> None:
+    if outcome.draft:
+        screen.line(
+            f"Sample of {step}, draft {outcome.draft.number}: {count(len(outcome.draft.sample or []), 'row')}", "bold"
+        )
+        screen.table(building.sample(outcome.draft), ruled=True)
+    for note in (*outcome.warnings, *(note for report in outcome.build.steps for note in building.step_notes(report))):
+        screen.line(f"  {note}", "yellow")
+    _print_usage(screen, outcome)
+    screen.line(
+        wording.headline(outcome) if outcome.exit else "Approved." if approved else "The benchmark is unchanged."
+    )
+
+
+def print_check(screen: Screen, outcome: Outcome, estimate: "Estimate") -> None:
+    print_benchmark(screen, outcome.benchmark, outcome.warnings)
+    print_build(screen, outcome.build)
+    if outcome.exit:
+        screen.line(f"\n{wording.headline(outcome)}", "bold red")
+    else:
+        print_estimate(screen, estimate)
 
 
 def print_benchmark(screen: Screen, benchmark: BenchmarkInfo, warnings: list[str]) -> None:

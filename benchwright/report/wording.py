@@ -87,6 +87,16 @@ def spent(usage: "Usage") -> str:
 
 def headline(outcome: "Outcome") -> str:
     """What the exit status means this time."""
+    build = outcome.build
+    if build.stopping:
+        return (
+            f"The build stopped, because an expectation fails: {', '.join(one.expectation for one in build.stopping)}."
+        )
+    if build.awaits_approval:
+        return f"Awaits a person. The sample of {build.awaits_approval} is not approved."
+    if not build.complete:
+        missing = ", ".join(f"{step.step} lacks {count(step.missing, 'row')}" for step in build.steps if step.missing)
+        return f"Incomplete: {missing}. {build.stopped or 'Building again tries only those.'}"
     if outcome.exit is Exit.GATE_FAILED:
         failed = [
             f"{gate.target}, {gate_name(gate)}: {gate.message}" for gate in outcome.gates if gate.outcome == "fails"

@@ -14,6 +14,7 @@ from sqlalchemy import ColumnElement, Engine, Executable, delete, insert, select
 from benchwright.errors import UserError
 from benchwright.locks import is_locked, try_lock
 from benchwright.store import tables
+from benchwright.store.builds import Builds
 from benchwright.store.database import open_database, upsert
 from benchwright.store.run import Run
 from benchwright.text import to_json
@@ -34,6 +35,7 @@ class Store:
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
+        self.builds = Builds(self)
         self._benchmarks: dict[str, Benchmark] = {}
 
     @cached_property
@@ -74,8 +76,7 @@ class Store:
         raise UserError("that run is still going, in another process. Wait for it, or end it first.")
 
     def save(self, run: Run) -> None:
-        with self.engine.begin() as connection:
-            connection.execute(upsert(tables.runs), _row(run))
+        self.write(upsert(tables.runs), [_row(run)])
 
     def runs(self, pipeline: str | None = None, target: str | None = None, *, stand_ins: bool = False) -> Iterator[Run]:
         """Newest first."""
@@ -133,28 +134,26 @@ class Store:
                 stored.write(file)
             self.save(run)
         approval = {"pipeline": run.pipeline, "target": run.target, "run_id": run.id, "approved_by": user}
-        with self.engine.begin() as connection:
-            connection.execute(insert(tables.approvals), approval | {"approved_at": datetime.now(UTC)})
+        self.write(insert(tables.approvals), [approval | {"approved_at": datetime.now(UTC)}])
 
     def approved(self) -> dict[tuple[str, str], str]:
         """The id of the approved run, by pipeline and target."""
         approvals = tables.approvals.c
-        rows = self._read(select(approvals.pipeline, approvals.target, approvals.run_id).order_by(approvals.number))
+        rows = self.read(select(approvals.pipeline, approvals.target, approvals.run_id).order_by(approvals.number))
         return {(pipeline, target): run_id for pipeline, target, run_id in rows}
 
     def note_answering_models(self, endpoint: str, names: list[str]) -> list[str]:
         """Returns the names under which the endpoint answered the time before."""
         table = tables.answering_models
-        earlier = self._read(select(table.c.names).where(table.c.endpoint == endpoint))
-        with self.engine.begin() as connection:
-            connection.execute(upsert(table), {"endpoint": endpoint, "names": to_json(names)})
+        earlier = self.read(select(table.c.names).where(table.c.endpoint == endpoint))
+        self.write(upsert(table), [{"endpoint": endpoint, "names": to_json(names)}])
         return list(json.loads(earlier[0][0])) if earlier else []
 
     def _runs(self, *conditions: ColumnElement[bool]) -> Iterator[Run]:
         runs = tables.runs.c
         query = select(runs.record).where(*conditions).order_by(runs.started_at.desc(), runs.id)
         offset = 0
-        while rows := self._read(query.limit(_PAGE).offset(offset)):
+        while rows := self.read(query.limit(_PAGE).offset(offset)):
             offset += len(rows)
             for (record,) in rows:
                 run = Run.model_validate_json(record)
@@ -162,8 +161,16 @@ class Store:
                     run.status, run.stopped = "incomplete", _KILLED
                 yield run
 
-    def _read(self, query: Executable) -> list[Any]:
-        if not (self.workspace.path / "store" / "store.sqlite").exists():
+    @property
+    def exists(self) -> bool:
+        return (self.workspace.path / "store" / "store.sqlite").exists()
+
+    def write(self, statement: Executable, rows: list[dict[str, Any]]) -> None:
+        with self.engine.begin() as connection:
+            connection.execute(statement, rows)
+
+    def read(self, query: Executable) -> list[Any]:
+        if not self.exists:
             return []
         with self.engine.connect() as connection:
             return list(connection.execute(query))

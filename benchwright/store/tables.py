@@ -53,3 +53,28 @@ answering_models = Table(
     Column("endpoint", String, primary_key=True),
     Column("names", Text, nullable=False),
 )
+
+versions = Table(
+    "versions",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("pipeline", String, nullable=False),
+    Column("version", String, nullable=False),
+    Column("record", Text, nullable=False),
+)
+
+validations = Table(
+    "validations",
+    metadata,
+    Column("key", String, primary_key=True),
+    Column("result", Text, nullable=False),
+)
+
+drafts = Table(
+    "drafts",
+    metadata,
+    Column("pipeline", String, primary_key=True),
+    Column("step", String, primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("record", Text, nullable=False),
+)

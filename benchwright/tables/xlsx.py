@@ -13,7 +13,7 @@ from zipfile import BadZipFile, ZipFile
 
 import openpyxl
 from openpyxl.cell import WriteOnlyCell
-from openpyxl.styles import Alignment, Font, NamedStyle
+from openpyxl.styles import Alignment, Font, NamedStyle, PatternFill
 
 from benchwright.errors import Problem, UserError, suggest
 from benchwright.tables import limits
@@ -24,6 +24,7 @@ from benchwright.text import as_text
 
 _DAMAGE = (BadZipFile, zlib.error, ParseError, EOFError, LookupError, ValueError, ArithmeticError, StopIteration)
 _OLD_OR_LOCKED = b"\xd0\xcf\x11\xe0"
+_WRAPPED = Alignment(wrap_text=True, vertical="top")
 _MOST_ROWS = 1_048_576
 _MOST_CHARACTERS = 32_767
 # What XML cannot carry, and the underscore of a text that already looks like the escape for it.
@@ -72,6 +73,12 @@ def _opened(path: Path) -> Iterator[Workbook]:
             ) from None
 
 
+def sheet_names(path: Path) -> tuple[list[str], list[str]]:
+    """The visible ones and the hidden ones."""
+    with _opened(path) as book:
+        return book.visible, [name for name in book.sheets if name not in book.visible]
+
+
 def _candidates(path: Path, book: Workbook, sheet: str | None) -> list[str]:
     if sheet is None:
         return book.visible
@@ -110,16 +117,24 @@ def write(path: Path, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> 
 def new_book() -> openpyxl.Workbook:
     book = openpyxl.Workbook(write_only=True)
     # Formatted as text, a cell keeps its leading zeros when someone edits it.
-    book.add_named_style(NamedStyle("cell", number_format="@", alignment=Alignment(wrap_text=True, vertical="top")))
+    book.add_named_style(NamedStyle("cell", number_format="@", alignment=_WRAPPED))
     book.add_named_style(NamedStyle("header", number_format="@", font=Font(bold=True, size=11)))
     return book
 
 
-def add_sheet(book: openpyxl.Workbook, title: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+def add_sheet(
+    book: openpyxl.Workbook,
+    title: str,
+    columns: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    colours: Sequence[str | None] = (),
+) -> None:
     sheet = book.create_sheet(title)
     sheet.freeze_panes = "A2"
     for position in range(len(columns)):
-        sheet.column_dimensions[column_letter(position)].width = 32
+        # The column's own format holds for its blank cells, and for the rows that someone adds.
+        dimensions = sheet.column_dimensions[column_letter(position)]
+        dimensions.width, dimensions.number_format, dimensions.alignment = 32, "@", _WRAPPED
 
     def cell(value: Any, style: str, number: int, column: str) -> Any:
         if value is None or (type(value) in (int, float) and math.isfinite(value) and abs(value) < 1e15):
@@ -133,7 +148,11 @@ def add_sheet(book: openpyxl.Workbook, title: str, columns: Sequence[str], rows:
         return made
 
     try:
-        sheet.append([cell(column, "header", 1, column) for column in columns])
+        headers = [cell(column, "header", 1, column) for column in columns]
+        for header, colour in zip(headers, colours, strict=False):
+            if colour:
+                header.fill = PatternFill("solid", start_color=colour)
+        sheet.append(headers)
         for number, row in enumerate(rows, 2):
             if number > _MOST_ROWS:
                 raise _beyond_excel("there are too many rows", _MOST_ROWS)

@@ -36,6 +36,8 @@ class ReadyTarget:
 
 
 class Target(Plugin, ABC):
+    type: str
+
     @abstractmethod
     async def prepare(self, setting: Setting) -> ReadyTarget:
         """Spends nothing. Raises UserError with all that would keep the target from working."""

@@ -12,6 +12,8 @@ from typing import Literal
 
 import regex
 
+from benchwright.tools.keyboard import MISTYPED, letters
+
 HAN_DIGITS = "〇零一二两三四五六七八九十百千万亿"
 _TOKEN = regex.compile(
     rf"""(?:(?<![\da-z])-)? (?:(?<![\w.])\.)? \d+ (?:\.\d+)*    # a number, with its sign and decimals
@@ -54,35 +56,6 @@ _GRAMMAR = regex.compile(
     "the|an|and|or|but|if|of|to|in|on|off|at|by|for|from|with|as|is|are|was|be|do|does|did|ha[sd]|have|can|will"
     "|no|not|now|cant|dont|wont|it|its|my|me|we|us|our|you|your|he|her|his|this|that|what|when|who|why|how|much|many"
 )
-
-
-def _neighbours(*rows: str) -> dict[str, str]:
-    places = {key: (x + y / 2, y) for y, row in enumerate(rows) for x, key in enumerate(row)}
-    return {
-        key: "".join(other for other, (u, v) in places.items() if other != key and abs(x - u) <= 1 and abs(y - v) <= 1)
-        for key, (x, y) in places.items()
-    }
-
-
-NEIGHBOURS = _neighbours("qwertyuiop", "asdfghjkl", "zxcvbnm") | _neighbours(
-    "ㅂㅈㄷㄱㅅㅛㅕㅑㅐㅔ", "ㅁㄴㅇㄹㅎㅗㅓㅏㅣ", "ㅋㅌㅊㅍㅠㅜㅡ"
-)
-SHIFTED = dict(zip("ㅃㅉㄸㄲㅆㅒㅖ", "ㅂㅈㄷㄱㅅㅐㅔ", strict=True))
-_CONFUSED = ["aei", "ou", "sz", "ㅐㅔ", "ㅙㅚㅞ", *map("".join, SHIFTED.items())]
-_MISTYPED = {
-    key: NEIGHBOURS.get(key, "") + "".join(group.replace(key, "") for group in _CONFUSED if key in group)
-    for key in [*NEIGHBOURS, *"".join(_CONFUSED)]
-}
-# One key types a consonant wherever it stands in the syllable.
-_JAMO = {
-    code: unicodedata.lookup("HANGUL LETTER " + unicodedata.name(chr(code)).split()[-1])
-    for code in [*range(0x1100, 0x1113), *range(0x1161, 0x1176), *range(0x11A8, 0x11C3)]
-}
-
-
-def letters(word: str) -> str:
-    """The word with its Hangul syllables spelt out as jamo, and its accents apart from their letters."""
-    return unicodedata.normalize("NFD", word).translate(_JAMO)
 
 
 def plain(text: str) -> str:
@@ -155,7 +128,7 @@ class _Index:
             return
         cuts = [(keys[:at], key, keys[at + 1 :]) for at, key in enumerate(keys)]
         swapped = [head + tail[:1] + key + tail[1:] for head, key, tail in cuts]
-        mistyped = [head + wrong + tail for head, key, tail in cuts for wrong in _MISTYPED.get(key, "")]
+        mistyped = [head + wrong + tail for head, key, tail in cuts for wrong in MISTYPED.get(key, "")]
         # Without its first letter a word is usually another word: block, atypical, 副总经理.
         dropped = [head + tail for head, key, tail in cuts[1:] if key not in _NEGATION]
         found = [self.spelt[other] for other in swapped + mistyped + dropped if other in self.spelt]

@@ -5,7 +5,8 @@ import unicodedata
 
 import regex
 
-from benchwright.tools.similarity import HAN_DIGITS, NEIGHBOURS, SHIFTED, letters, plain
+from benchwright.tools.keyboard import NEIGHBOURS, SHIFTED, letters
+from benchwright.tools.similarity import HAN_DIGITS, plain
 
 _INITIALS = "ㄱㄲㄴㄷㄸㄹㅁㅂㅃㅅㅆㅇㅈㅉㅊㅋㅌㅍㅎ"
 _VOWELS = "ㅏㅐㅑㅒㅓㅔㅕㅖㅗㅘㅙㅚㅛㅜㅝㅞㅟㅠㅡㅢㅣ"

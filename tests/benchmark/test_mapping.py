@@ -35,7 +35,7 @@ def build(tmp_path):
                 entry["path"].write_text(entry.pop("csv"), encoding="utf-8")
             sources.append(Source.model_validate(entry))
         key_map = KeyMap.model_validate(QA | options)
-        return map_cases("faq", ingest(sources, key_map), key_map, database_keys=database_keys)
+        return map_cases(ingest(sources, key_map), key_map, database_keys=database_keys).freeze("faq")
 
     return build
 
@@ -71,7 +71,8 @@ def test_files_are_appended_each_with_its_own_columns_and_filter(build):
         ["y", "2", "B", None],
         ["w", "4", "B", None],
     ]
-    assert benchmark.origins() == [("0.csv", None, 2), ("1.csv", None, 3), ("1.csv", None, 5)]
+    origins = [benchmark.origins()(position, "query") for position in range(3)]
+    assert [(origin["file"], origin["row"]) for origin in origins] == [("0.csv", 2), ("1.csv", 3), ("1.csv", 5)]
 
 
 def test_an_unmapped_column_never_overwrites_a_key(build):
@@ -209,8 +210,6 @@ def test_the_same_sql_on_the_same_database_is_a_group(build):
 def test_named_keys_form_groups_and_blanks_do_not(build):
     text = "q,a,Intent\n1,,rate\n2,,\n3,,rate\n4,,\n"
     assert pattern_of_groups(build(text, group="Intent")) == [0, 1, 0, 3]
-    with pytest.raises(UserError, match=r'map\.group\.0: .* Did you mean "intent"'):
-        build(text, group="intnet")
 
 
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "xlsx", "jsonl", "parquet"])
@@ -271,7 +270,7 @@ from benchwright.config.sources import KeyMap, Source
 assert "pyarrow" not in sys.modules
 from benchwright.benchmark import ingest, mapping, version
 keys = KeyMap(input=["q"])
-mapping.map_cases("n", ingest.ingest([Source(path="t.csv")], keys), keys).write(file := io.BytesIO())
+mapping.map_cases(ingest.ingest([Source(path="t.csv")], keys), keys).freeze("n").write(file := io.BytesIO())
 version.Benchmark.read(file).cases()
 print({"pandas", "openpyxl", "chardet"} & set(sys.modules))
 """

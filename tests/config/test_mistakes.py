@@ -69,6 +69,7 @@ compare:
         ("name: demo\n", "", "name: is required"),
         ("name: demo", "name: a/b", "cannot be a name"),
         ("name: demo", "name: demo\nname: again", "demo.yaml:2  name: written twice, first on line 1"),
+        ("id: id,", "id: id, group: [qeury],", 'map.group.0: no key is named "qeury". Did you mean "query"?'),
         ("evaluate:", "evalute:", 'Did you mean "evaluate"?'),
         ("[cases.csv]", "[case.csv]", 'Did you mean "cases.csv"?'),
         ("[cases.csv]", "[{path: cases.csv, shet: A}]", 'ingest.0.shet: unknown option. Did you mean "sheet"?'),

@@ -1,4 +1,4 @@
-"""Each stage: its tasks, and the artifacts that it leaves."""
+"""From a version to a verdict: evaluate and compare."""
 
 import asyncio
 
@@ -9,20 +9,11 @@ from benchwright.evaluation.rescoring import like_for_like
 from benchwright.evaluation.resuming import has_work_left
 from benchwright.evaluation.runner import Runner
 from benchwright.flows.artifacts import Artifacts
+from benchwright.flows.batches import in_batches
 from benchwright.session import Session
 from benchwright.tasks.compare import compare_with_baseline
 from benchwright.tasks.evaluate import evaluate_batch, summarise
-from benchwright.tasks.ingest import ingest
-from benchwright.tasks.map import map_keys
 from benchwright.text import count
-
-
-async def build(session: Session, artifacts: Artifacts) -> None:
-    rows = await ingest()
-    artifacts.stage_done("ingest", f"Read {count(rows, 'row')}.")
-    version = await map_keys()
-    artifacts.stage_done("map", f"Version {version} has {count(len(session.benchmark), 'case')}.")
-    artifacts.sample_cases(session.benchmark)
 
 
 async def evaluate(session: Session, artifacts: Artifacts) -> None:
@@ -53,13 +44,10 @@ async def _make_runs(stage: str, jobs: list[Job], session: Session, artifacts: A
     runners = [session.start(job, flow_run.id) for job in jobs]
     async with artifacts.progress(stage, runners), asyncio.TaskGroup() as runs:
         for runner in runners:
+            session.onlooker.follow(runner)
             runs.create_task(_make_run(runner))
 
 
 async def _make_run(runner: Runner) -> None:
-    """Tasks are awaited on this loop and not submitted to threads, so that they share the gateway's limits."""
-    run = runner.run
-    async with asyncio.TaskGroup() as batches:
-        async for rows in runner.batches():
-            batches.create_task(evaluate_batch(run.id, run.target, rows.start + 1, rows.stop))
-    await summarise(run.id, run.target)
+    await in_batches(runner.batches(), evaluate_batch, runner.run.id, runner.run.target)
+    await summarise(runner.run.id, runner.run.target)

@@ -1,0 +1,1 @@
+"""From mapped cases to a version: edits, steps and validation, in order."""

@@ -1,0 +1,1 @@
+"""The AI tools: generator, modifier, augmenter and validator."""

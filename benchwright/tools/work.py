@@ -1,0 +1,173 @@
+"""One step on one table: what the lock file has for it, what is left to make, and laying both over the table."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated, Any
+
+from jinja2 import TemplateSyntaxError
+from pydantic import BaseModel, BeforeValidator, Field
+
+from benchwright.batching import Job
+from benchwright.benchmark.origin import CellOrigin
+from benchwright.benchmark.values import LIST_KEYS, to_value
+from benchwright.errors import CaseFailed, Problem, UserError
+from benchwright.models.calls import Trace
+from benchwright.models.structured import Shape, fence
+from benchwright.models.transport import Messages
+from benchwright.templates import Template
+from benchwright.text import as_text, clip, digest
+from benchwright.tools.base import Bench, Step
+from benchwright.tools.lock import Entry, Kind
+from benchwright.tools.prompts import frame
+
+Text = Annotated[str, BeforeValidator(as_text)]
+"""Models give a number or a list where they were asked for a text."""
+
+_template = cache(Template)
+
+
+class Failure(BaseModel):
+    case_id: str
+    reason: str
+
+
+class StepReport(BaseModel):
+    step: str
+    tool: str
+    draft: int | None = None
+    usable: int = 0
+    """The cells or rows that the step is to give."""
+    unusable: int = 0
+    """Cases passed over because a source is empty."""
+    made: int = 0
+    """By this command. The rest came from the lock file."""
+    missing: int = 0
+    stale: list[str] = Field(default_factory=list)
+    """Edited cases whose generated cells stay, though what they were made from has changed."""
+    failed: list[Failure] = Field(default_factory=list)
+    rejected: dict[str, int] = Field(default_factory=dict)
+    """New rows that were not taken, by reason."""
+
+
+@dataclass
+class Ask:
+    """A question for the step's model, and how many like it are planned."""
+
+    messages: Messages
+    shape: type[BaseModel]
+    times: int = 1
+
+
+class Work(ABC):
+    def __init__(self, step: Step, bench: Bench, reads: list[str]) -> None:
+        self.step, self.bench, self.table, self.reads = step, bench, bench.table, reads
+        self.template = step.prompt_template(bench.setting)
+        self.fingerprint = step.fingerprint(bench.setting)
+        self.round = bench.lock.round(step.name)
+        self.report = StepReport(step=step.name, tool=step.kind)
+        self.warnings: list[str] = []
+        self._system = step.system(self.template)
+
+    @abstractmethod
+    def next_jobs(self) -> list[Job]:
+        """What to do side by side next. It is asked again when those are done, until it gives none."""
+
+    @abstractmethod
+    def planned(self) -> Iterator[Ask]: ...
+
+    @abstractmethod
+    def sample(self) -> list[dict[str, Any]]:
+        """For each case: `case_id`, and the values `before` and `after`. To be asked before `apply`."""
+
+    @abstractmethod
+    def apply(self, *, pretend: bool) -> None:
+        """With `pretend`, what is missing gets a stand-in, so that later steps can count their work."""
+
+    def adopt(self, entries: list[Entry]) -> None:  # noqa: B027
+        """Takes over what a sample made. Where the full run asks the very same questions, the cache does that."""
+
+    def require(self, problems: list[Problem], names: list[str]) -> None:
+        """`names` are what the prompt may mention as {{ name }}."""
+        if not self.step.model:
+            problems.append(Problem("is required.", ("model",)))
+        try:
+            unknown = [name for name in _template(self._system).keys if name not in names]
+        except TemplateSyntaxError as error:
+            raise UserError(*problems, Problem(f"is not a valid template: {error.message}", ("template",))) from None
+        if unknown:
+            problems.append(
+                Problem(f"the prompt has {{{{ {unknown[0]} }}}}, and may have: {', '.join(names) or 'none'}.")
+            )
+        if problems:
+            raise UserError(*problems)
+
+    def messages(self, material: dict[str, Any], request: str, **values: Any) -> Messages:
+        system = _template(self._system).text(material) if "{" in self._system else self._system
+        question = "\n\n".join(filter(None, [fence(material), _template(frame(request)).text(values)]))
+        return [{"role": "system", "content": system}, {"role": "user", "content": question}]
+
+    async def ask(self, messages: Messages, shape: type[Shape]) -> Shape:
+        assert self.step.model
+        model = self.bench.setting.model(self.step.model)
+        return await model.ask(messages, shape, Trace(self.step.name), self.round)
+
+    def cell(self, key: str, text: str) -> Any:
+        """As ingest would read it, and with no secret, since the lock file goes into git."""
+        try:
+            return to_value(
+                self.bench.setting.secrets.in_outputs(text.strip()), is_list=key in LIST_KEYS, refuse_errors=False
+            )
+        except ValueError as error:
+            raise CaseFailed(f"The model's {key} cannot be used: {error}") from None
+
+    def fail(self, case_id: str, error: Exception) -> None:
+        reason = clip(self.bench.setting.secrets.in_messages(str(error)), 500)
+        self.report.failed.append(Failure(case_id=case_id, reason=reason))
+
+    def stamp(self, read: Any = None) -> str:
+        return digest([self.fingerprint, read])
+
+    def lookup(self, kind: Kind, case_id: str, stamp: str, *, stays: bool) -> tuple[Entry | None, bool]:
+        """The case's entry, and whether that will do. One that `stays` will, however stale."""
+        if (entry := self.bench.lock.get(self.step.name, kind, case_id)) is None:
+            return None, False
+        if entry.round != self.round and stays and kind == "row":
+            # Even a refresh leaves an edited row: the edit would land on a question that its author never saw.
+            self.bench.lock.put(entry := entry.model_copy(update={"fingerprint": stamp, "round": self.round}))
+        if entry.round == self.round and entry.fingerprint != stamp and stays:
+            self.report.stale.append(case_id)
+        return entry, entry.round == self.round and (entry.fingerprint == stamp or stays)
+
+    def keep(self, kind: Kind, case_id: str, stamp: str, values: dict[str, Any]) -> Entry:
+        model = self.bench.setting.models.options(self.step.model).model if self.step.model else None
+        entry = Entry(
+            step=self.step.name,
+            kind=kind,
+            case=case_id,
+            values=values,
+            fingerprint=stamp,
+            round=self.round,
+            draft=self.report.draft,
+            model=model,
+        )
+        self.bench.lock.put(entry)
+        if not self.bench.lock.made[self.step.name]:
+            self.bench.lock.put(
+                Entry(step=self.step.name, kind="draft", fingerprint=self.fingerprint, draft=self.report.draft)
+            )
+        if case_id:
+            self.bench.lock.made[self.step.name] += 1
+            self.report.missing -= 1
+        return entry
+
+    def origin(self, entry: Entry | None) -> CellOrigin:
+        return {"kind": "step", "step": self.step.name, "draft": entry and entry.draft, "model": entry and entry.model}
+
+    def stand_in(self, case_id: str, key: str) -> str:
+        return f"The {key} of {case_id}, which {self.step.name} has yet to make."
+
+
+def is_blank(value: Any) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())
