@@ -1,13 +1,12 @@
-"""The floor: the same calls from a bare aiohttp loop, which stores nothing. Arguments: URL, cases, in flight."""
+"""The floor: the same calls from a bare aiohttp loop, which stores nothing. Arguments: URL, cases, in flight, work."""
 
 import asyncio
-import json
 import sys
 
 import aiohttp
 
 
-async def main(url: str, cases: int, in_flight: int) -> None:
+async def main(url: str, cases: int, in_flight: int, judged: bool) -> None:
     async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=in_flight)) as session:
 
         async def ask(model: str, prompt: str) -> str:
@@ -18,13 +17,15 @@ async def main(url: str, cases: int, in_flight: int) -> None:
         async def work() -> None:
             for number in waiting:
                 answer = await ask("app", f"Question {number}: what is the capital of France?")
-                verdicts.append(json.loads(await ask("judge", f"Question {number}. Expected: Paris. Given: {answer}")))
+                if judged:
+                    answer = await ask("judge", f"Question {number}. Expected: Paris. Given: {answer}")
+                replies.append(answer)
 
         waiting = iter(range(cases))
-        verdicts: list[object] = []
+        replies: list[object] = []
         await asyncio.gather(*(work() for _ in range(in_flight)))
-    assert len(verdicts) == cases
+    assert len(replies) == cases
 
 
 if __name__ == "__main__":
-    asyncio.run(main(sys.argv[1], int(sys.argv[2]), int(sys.argv[3])))
+    asyncio.run(main(sys.argv[1], int(sys.argv[2]), int(sys.argv[3]), sys.argv[4] == "evaluate"))

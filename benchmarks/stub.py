@@ -13,7 +13,8 @@ SECONDS = float(sys.argv[1])
 async def complete(request: web.Request) -> web.Response:
     body = await request.json()
     verdict = json.dumps({"reason": "Both name Paris.", "verdict": "correct"})
-    content = verdict if body["model"] == "judge" else "The capital of France is Paris."
+    answer = "The capital of France is Paris."
+    content = {"judge": verdict, "writer": json.dumps({"value": answer}), "app": answer}[body["model"]]
     await asyncio.sleep(SECONDS)
     return web.json_response(
         {

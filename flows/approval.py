@@ -1,4 +1,4 @@
-"""Waiting for a person to approve a sample."""
+"""Waiting for a person to approve a sample. In the Prefect UI, the form is behind the run's menu, under Resume."""
 
 from prefect.flow_runs import apause_flow_run
 from prefect.input import RunInput

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 
 from rich import box
 from rich.console import Console
-from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
@@ -50,7 +49,7 @@ class Screen:
             )
         for row in rows:
             table.add_row(*(Text(harmless(cell), STYLES.get(cell, "")) for cell in row.values()))
-        self._console.print(Padding(table, (0, 0, 0, 2), expand=False))
+        self._indented(table, 2)
 
     def labelled(self, lines: Iterable[tuple[str, str]], indent: int = 4) -> None:
         grid = Table.grid(padding=(0, 2))
@@ -59,4 +58,12 @@ class Screen:
         for label, text in lines:
             grid.add_row(Text(harmless(label)), Text(harmless(text)))
         if grid.row_count:
-            self._console.print(Padding(grid, (0, 0, 0, indent), expand=False))
+            self._indented(grid, indent)
+
+    def _indented(self, table: Table, indent: int) -> None:
+        """Without the spaces that rich pads each line with, which would wrap when a window is made narrower."""
+        options = self._console.options.update(width=self._console.width - indent)
+        for segments in self._console.render_lines(table, options, pad=False):
+            line = Text.assemble(" " * indent, *((segment.text, segment.style or "") for segment in segments))
+            line.rstrip()
+            self._console.print(line, soft_wrap=True)

@@ -1,4 +1,5 @@
 import asyncio
+import sqlite3
 from pathlib import Path
 
 QUICKSTART = ("run", "configs/quickstart.yaml")
@@ -20,8 +21,6 @@ def test_init_overwrites_nothing(project):
 
 
 def test_the_examples_database_is_what_its_script_makes():
-    import sqlite3
-
     folder = Path(__file__).parents[2] / "configs" / "quickstart"
     made, committed = sqlite3.connect(":memory:"), sqlite3.connect(folder / "shop.sqlite")
     made.executescript((folder / "shop.sql").read_text())
@@ -33,15 +32,23 @@ def test_history_holds_the_flow_run_its_tasks_and_its_artifacts(project, prefect
     link = project.cli(*QUICKSTART, "--json", "--set", "compare.gates.regression=true").json["url"]
     flow_run = prefect_api.flow_run(link)
     assert (flow_run["state_type"], "Significantly worse" in flow_run["state"]["message"]) == ("FAILED", True)
-    tasks = prefect_api.settled_task_runs(link, 7)
-    assert {task["name"].split()[0] for task in tasks} == {"ingest", "map", "evaluate", "summarise", "compare"}
+    tasks = prefect_api.settled_task_runs(link, 9)
+    assert {task["name"].split()[0] for task in tasks} == {
+        "ingest",
+        "map",
+        "expectations",
+        "version",
+        "evaluate",
+        "summarise",
+        "compare",
+    }
     assert {(task["state_type"], task["empirical_policy"]["retries"]) for task in tasks} == {("COMPLETED", 2)}
 
     artifacts = prefect_api.artifacts(link)
-    assert [artifacts[f"quickstart-progress-{stage}"] for stage in ("ingest", "map", "evaluate", "compare")] == [
-        100
-    ] * 4
-    assert [row["Score"] for row in artifacts["quickstart-results"]] == ["0.900", "0.900", "0.267", "0.267"]
+    assert [
+        artifacts[f"quickstart-progress-{stage}"] for stage in ("ingest", "map", "validate", "evaluate", "compare")
+    ] == [100] * 5
+    assert [row["Score"] for row in artifacts["quickstart-results"]] == ["0.750", "0.750", "0.233", "0.233"]
     assert artifacts["quickstart-sample-outputs"][2]["Input"] == "전체 매출은 얼마인가요?"
     assert "Regressed" in artifacts["quickstart-comparison"]
 
@@ -57,7 +64,7 @@ def test_each_part_is_a_flow_of_its_own(project):
 
     project.cli("init")
     config = Path("configs/quickstart.yaml")
-    assert asyncio.run(pipeline.build(config)).benchmark.cases == 30
+    assert asyncio.run(pipeline.build(config)).benchmark.cases == 60
     evaluated = asyncio.run(pipeline.evaluate(config))
     assert (len(evaluated.runs), evaluated.comparisons) == (2, [])
     compared = asyncio.run(pipeline.compare(*(run.id for run in evaluated.runs)))
@@ -69,7 +76,7 @@ def test_the_printed_link_opens_the_run_and_its_artifacts_in_a_browser(project, 
 
     project.cli("init")
     link = project.process(*QUICKSTART, "--json").json["url"]
-    prefect_api.settled_task_runs(link, 7)
+    prefect_api.settled_task_runs(link, 9)
     page.goto(link)
     page.locator("input[type=password]").fill(prefect_server.password)
     page.keyboard.press("Enter")

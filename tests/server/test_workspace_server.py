@@ -40,7 +40,7 @@ def test_two_first_runs_share_one_server_whose_history_survives_stop(project, ho
     with httpx.Client(trust_env=False) as client:
         api = PrefectApi(client, f"http://127.0.0.1:{port}", home.read_password())
         for link in re.findall(r"http://\S+", "".join(said)):
-            assert [task["state_type"] for task in api.of_flow_run("task_runs", link)] == ["COMPLETED"] * 7
+            assert [task["state_type"] for task in api.of_flow_run("task_runs", link)] == ["COMPLETED"] * 9
 
     last = psutil.Process(home.read_address()[0])
     shutil.rmtree(project.workspace)

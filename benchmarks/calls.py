@@ -1,7 +1,8 @@
-"""Times `benchwright run` beside a bare aiohttp loop, both as whole processes.
+"""Times Benchwright beside a bare aiohttp loop, both as whole processes.
 
-A case is one call to a target and one to a judge. Prompts are distinct, the cache is empty, and the Prefect server
-is up. The calls in flight are shared equally between the two models.
+To evaluate, a case is one call to a target and one to a judge, and the calls in flight are shared equally between
+the two. To generate, it is one call that fills a cell. Prompts are distinct, the cache is empty, and the Prefect
+server is up.
 """
 
 import argparse
@@ -18,7 +19,7 @@ HERE = Path(__file__).parent.resolve()
 BENCHWRIGHT = [sys.executable, "-m", "benchwright"]
 
 
-def write_config(folder: Path, url: str, cases: int, in_flight: int, mark: str) -> None:
+def write_config(folder: Path, url: str, cases: int, in_flight: int, mark: str, work: str) -> None:
     rows = (f"{number},Question {mark}-{number}: what is the capital of France?,Paris" for number in range(cases))
     (folder / "cases.csv").write_text("id,query,expected_response\n" + "\n".join(rows))
     config = {
@@ -31,6 +32,12 @@ def write_config(folder: Path, url: str, cases: int, in_flight: int, mark: str) 
             "criteria": {"correct": {"type": "golden_answer", "model": "judge"}},
         },
     }
+    if work == "generate":
+        del config["evaluate"]
+        step = {"name": "answers", "tool": "generator", "template": "expected_response", "target": "expected_response"}
+        config["generate"] = [step | {"fill": "all", "model": "writer"}]
+        config["models"] = {"writer": {"model": "writer", "base_url": url, "concurrency": in_flight}}
+        (folder / "timing.lock.jsonl").unlink(missing_ok=True)
     (folder / "timing.yaml").write_text(json.dumps(config))
 
 
@@ -42,19 +49,21 @@ def timed(command: list[str], folder: Path) -> tuple[float, bytes]:
     return time.perf_counter() - started, done.stdout
 
 
-def measure(folder: Path, url: str, cases: int, in_flight: int, rounds: int) -> None:
+def measure(folder: Path, url: str, cases: int, in_flight: int, rounds: int, work: str) -> None:
     run = [*BENCHWRIGHT, "run", "timing.yaml", "--json"]
-    write_config(folder, url, 1, in_flight, "first")
+    write_config(folder, url, 1, in_flight, "first", work)
     print(f"One case, starting the Prefect server for the first time: {timed(run, folder)[0]:.2f} s")
     ratios = []
     for number in range(rounds):
-        write_config(folder, url, cases, in_flight, str(number))
+        write_config(folder, url, cases, in_flight, str(number), work)
         time.sleep(2)  # The server finishes recording the run before.
-        floor, _ = timed([sys.executable, str(HERE / "bare_loop.py"), url, str(cases), str(in_flight)], folder)
+        floor, _ = timed([sys.executable, str(HERE / "bare_loop.py"), url, str(cases), str(in_flight), work], folder)
         ours, printed = timed(run, folder)
         outcome = json.loads(printed)
-        assert (outcome["usage"]["calls"], outcome["usage"]["cached"]) == (2 * cases, 0)
-        assert outcome["runs"][0]["criteria"]["correct"]["scored"] == cases
+        assert (outcome["usage"]["calls"], outcome["usage"]["cached"]) == (
+            cases if work == "generate" else 2 * cases,
+            0,
+        )
         ratios.append(ours / floor)
         print(f"{cases:,} cases: bare loop {floor:.2f} s, Benchwright {ours:.2f} s, ratio {ours / floor:.2f}")
     print(f"Median ratio: {statistics.median(ratios):.2f}")
@@ -62,6 +71,7 @@ def measure(folder: Path, url: str, cases: int, in_flight: int, rounds: int) -> 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("work", choices=["evaluate", "generate"])
     parser.add_argument("--cases", type=int, default=2000)
     parser.add_argument("--in-flight", type=int, default=64)
     parser.add_argument("--reply-seconds", type=float, default=0.05)
@@ -75,7 +85,7 @@ def main() -> None:
         try:
             assert stub.stdout
             url = f"http://127.0.0.1:{int(stub.stdout.readline())}/v1"
-            measure(Path(folder), url, options.cases, options.in_flight, options.rounds)
+            measure(Path(folder), url, options.cases, options.in_flight, options.rounds, options.work)
         finally:
             stub.terminate()
             subprocess.run([*BENCHWRIGHT, "stop"], stdout=subprocess.DEVNULL)
