@@ -1,13 +1,35 @@
 """What a run yields for one case."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict
 
 from benchwright.benchmark.case import Case
 from benchwright.models.calls import Span
 from benchwright.text import digest
 
 Status = Literal["scored", "pending", "error", "skipped"]
+
+
+class KeptTable(TypedDict):
+    """The first of a query's rows, those that differ before the others."""
+
+    columns: list[str]
+    rows: list[list[Any]]
+    differing: int
+    """How many of `rows` the other query lacks."""
+    total: int
+
+
+@dataclass(slots=True)
+class KeptRows:
+    """What two queries returned, for whoever reviews them."""
+
+    note: str
+    """A few differing rows, as a sentence that follows the result's reason."""
+    expected: KeptTable | None
+    actual: KeptTable | None
+    until: float | None = None
+    """When they expire, in seconds since the epoch."""
 
 
 @dataclass(slots=True)
@@ -19,7 +41,15 @@ class Result:
     score: float | None = None
     label: str | None = None
     evidence: str | None = None
-    """Where the criterion read the outputs and gave no score, a hash of them. Equal evidence gets an equal review."""
+    """A hash of the outputs that the criterion read, if it came to that. Equal evidence gets an equal review."""
+    details: dict[str, Any] | None = None
+    """Plain data behind the reason, such as each claim's verdict."""
+    rows: KeptRows | None = None
+
+    @property
+    def full_reason(self) -> str:
+        """With the differing rows, for as long as they are kept."""
+        return f"{self.reason} {self.rows.note}".rstrip() if self.rows else self.reason
 
 
 def scored(score: float, reason: str, label: str | None = None) -> Result:

@@ -60,6 +60,17 @@ class Criterion(Plugin, ABC):
         """The keys that the benchmark must have. A case in which one is blank is skipped."""
         return self.reads_keys
 
+    def required_outputs(self) -> tuple[str, ...]:
+        """The outputs that a target must be able to give."""
+        return self.reads_outputs
+
+    async def prepare(self, setting: Setting) -> None:
+        """Starts what scoring needs, before `problems` and `identity` are asked. Raises UserError."""
+
+    async def inspect(self, setting: Setting) -> list[Problem]:
+        """What only `check` looks for, because it takes long: faults that a run would record as errors."""
+        return []
+
     def database_keys(self) -> list[str]:
         """The keys that choose a case's database, which is part of what makes two cases ask the same thing."""
         return []
@@ -111,14 +122,23 @@ class Criterion(Plugin, ABC):
         """The outputs that can stand for a name, the preferred one first."""
         return [self.keys.get(name, name)]
 
-    def output(self, outputs: dict[str, Any], name: str) -> str:
+    def output_data(self, outputs: dict[str, Any], name: str) -> Any:
         """An output that is there but null is an empty answer. One that is absent is the target's error."""
         for candidate in self.output_names(name):
             if candidate in outputs:
-                return as_text(outputs[candidate])
+                return outputs[candidate]
         raise CaseFailed(
             f'The target gave no "{self.output_names(name)[0]}". It gave: {", ".join(outputs) or "nothing"}.'
         )
+
+    def output(self, outputs: dict[str, Any], name: str) -> str:
+        """As text."""
+        return as_text(self.output_data(outputs, name))
+
+    def evidence(self, subject: Subject) -> Any:
+        """Just what it reads of the outputs. A person's label holds for as long as this stays the same."""
+        names = (next((n for n in self.output_names(name) if n in subject.outputs), "") for name in self.reads_outputs)
+        return [subject.outputs.get(name) for name in names]
 
     def selects(self, values: dict[str, Any]) -> bool:
         return all(

@@ -68,14 +68,15 @@ class Examiner:
         return None
 
     async def _score(self, name: str, attempt: Attempt) -> None:
-        criterion, outputs = self.criteria[name], attempt.outputs or {}
+        criterion, trace = self.criteria[name], Trace(name, attempt.trace)
+        subject = Subject(attempt.case, attempt.outputs or {}, attempt.repetition, trace, self._setting)
+        evidence = None
         try:
-            trace = Trace(name, attempt.trace)
-            result = await criterion.score(Subject(attempt.case, outputs, attempt.repetition, trace, self._setting))
-            if result.status in ("pending", "skipped"):
-                result.evidence = digest([criterion.output(outputs, output) for output in criterion.reads_outputs])
+            evidence = digest(criterion.evidence(subject))
+            result = await criterion.score(subject)
         except Exception as error:
             result = self._failure("", error)
+        result.evidence = evidence
         attempt.results[name] = result
 
     def _failure(self, opening: str, error: Exception) -> Result:

@@ -13,7 +13,7 @@ from benchwright.config.pipeline import EvaluateOptions
 from benchwright.errors import Problem, UserError, collecting, suggest
 from benchwright.evaluation import resuming
 from benchwright.evaluation.baselines import changed_criteria, find_baseline, same_questions
-from benchwright.evaluation.readiness import check_criteria, prepare_targets
+from benchwright.evaluation.readiness import check_criteria, prepare_parts
 from benchwright.evaluation.request import RunRequest
 from benchwright.provenance import current_commit, current_user
 from benchwright.setting import Setting
@@ -75,7 +75,7 @@ class Planner:
         self._source = self._store.open(request.outputs_from) if request.outputs_from else None
         if self._source or self._earlier:
             self.names = [run.target for run in self._earlier if not run.outputs_from]
-        self._targets = await prepare_targets(self._evaluate, self.names, self._setting, problems)
+        self._targets = await prepare_parts(self._evaluate, self.names, self._setting, problems)
         check_criteria(self._evaluate, self._targets, self._setting, problems, keys_known=keys_known)
         self._checked_against = self._setting.benchmark
 
@@ -170,7 +170,12 @@ class Planner:
         if source.run.limited:
             run.cases = min(run.cases, source.run.cases)
         self._require_shared_case(source, run, whole_case=False)
-        return Job(run, None, source)
+        # What a judge said stands, even where no cache has it. The rest costs nothing, or reads live data.
+        changed = changed_criteria(source.run, run)
+        kept = [name for name, one in self._evaluate.criteria.items() if one.models() and name not in changed]
+        for name in kept:
+            run.definitions[name].answered_by = source.run.definitions[name].answered_by
+        return Job(run, None, source, kept)
 
     def _find_baselines(self, jobs: list[Job], asked: str | None) -> None:
         options = self._loaded.config.compare or (CompareOptions() if asked else None)

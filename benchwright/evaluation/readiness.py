@@ -6,9 +6,10 @@ from benchwright.setting import Setting
 from benchwright.targets.base import Question, ReadyTarget
 
 
-async def prepare_targets(
+async def prepare_parts(
     evaluate: EvaluateOptions, names: list[str], setting: Setting, problems: list[Problem]
 ) -> dict[str, ReadyTarget]:
+    """The named targets, and every criterion."""
     chosen = {name: target for name, target in evaluate.targets.items() if name in names}
     parts = [*chosen.values(), *evaluate.criteria.values()]
     setting.models.open([model for part in parts for model in part.models()], problems)
@@ -17,6 +18,9 @@ async def prepare_targets(
         with collecting(problems, "evaluate", "targets", name):
             ready[name] = await target.prepare(setting)
             _try_templates(ready[name], setting)
+    for name, criterion in evaluate.criteria.items():
+        with collecting(problems, "evaluate", "criteria", name):
+            await criterion.prepare(setting)
     return ready
 
 
@@ -31,7 +35,7 @@ def check_criteria(
     """Against the benchmark, and against what each target can give."""
     for name, criterion in evaluate.criteria.items():
         found = criterion.problems(setting) if keys_known else []
-        for output in map(criterion.output_names, criterion.reads_outputs):
+        for output in map(criterion.output_names, criterion.required_outputs()):
             found += [
                 Problem(
                     f'reads the output "{output[0]}", which the target {target_name} does not give. '

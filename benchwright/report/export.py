@@ -33,7 +33,12 @@ def _rows(stored: StoredRun, *, fit: bool) -> Iterator[list[Any]]:
         trace = trace_id(stored.run.id, case.id, attempt.repetition)
         inputs, references = whole(case.inputs), whole(case.references)
         for name, result in attempt.results.items():
-            texts = [result.reason, inputs, references, whole(stored.run.definitions[name].read_from(attempt.outputs))]
+            texts = [
+                result.full_reason,
+                inputs,
+                references,
+                whole(stored.run.definitions[name].read_from(attempt.outputs)),
+            ]
             reason, *context = map(_fitted, texts) if fit else texts
             yield [
                 case.id,

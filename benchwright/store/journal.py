@@ -60,14 +60,21 @@ class Journal:
         self._secrets = secrets
         self._attempts: dict[tuple[str, int, int], dict[str, Any]] = {}
         self._replies: dict[str, dict[str, Any]] = {}
+        self._rows: dict[tuple[str, int, int, str], dict[str, Any]] = {}
         self._entries = 0
         self._timer: asyncio.TimerHandle | None = None
 
     def record(self, run_id: str, position: int, attempt: Attempt) -> None:
         results = {
-            name: (result.status, self._reason(result), result.score, result.label, result.evidence)
-            for name, result in attempt.results.items()
+            name: (r.status, self._reason(r), r.score, r.label, r.evidence, r.details and self._hidden(r.details))
+            for name, r in attempt.results.items()
         }
+        for name, result in attempt.results.items():
+            if rows := result.rows:
+                place = {"run_id": run_id, "case_id": attempt.case.id, "repetition": attempt.repetition}
+                content = {"note": rows.note, "expected": rows.expected, "actual": rows.actual}
+                kept = {"criterion": name, "content": self._secrets.in_outputs.json(content), "until": rows.until}
+                self._rows[run_id, position, attempt.repetition, name] = place | kept
         self._attempts[run_id, position, attempt.repetition] = {
             "run_id": run_id,
             "position": position,
@@ -105,6 +112,7 @@ class Journal:
         waiting: dict[Table, dict[Any, dict[str, Any]]] = {
             tables.journal: self._attempts,
             tables.replies: self._replies,
+            tables.result_rows: self._rows,
         }
         if not self._entries:
             return
@@ -115,7 +123,10 @@ class Journal:
                         connection.execute(upsert(table), list(rows.values()))
         except DBAPIError as error:
             raise Stopped(f"The store cannot be written: {error.orig}.") from None
-        self._attempts, self._replies, self._entries = {}, {}, 0
+        self._attempts, self._replies, self._rows, self._entries = {}, {}, {}, 0
+
+    def _hidden(self, details: dict[str, Any]) -> Any:
+        return json.loads(self._secrets.in_outputs.json(details))
 
     def _reason(self, result: Result) -> str:
         if result.status == "error":

@@ -37,6 +37,7 @@ def to_batch(criteria: Sequence[str], rows: Sequence[tuple[Case, int, Entry]]) -
         "label": text_array([result.label for result in results]),
         "reason": text_array([result.reason for result in results]),
         "evidence": text_array([result.evidence for result in results]),
+        "details": text_array([to_json(result.details) if result.details else None for result in results]),
     }
     columns = {
         "case_id": text_array([case.id for case in cases]),
@@ -63,9 +64,13 @@ def to_attempts(batch: pa.RecordBatch) -> Iterator[Attempt]:
             Case(row["case_id"], row["group"], keys["input"], keys["reference"], keys["metadata"]),
             row["repetition"],
             row["outputs"] and json.loads(row["outputs"]),
-            {result.pop("criterion"): Result(**result) for result in row["results"]},
+            {result.pop("criterion"): _result(**result) for result in row["results"]},
             json.loads(row["trace"]),
         )
+
+
+def _result(details: str | None = None, **fields: Any) -> Result:
+    return Result(**fields, details=json.loads(details) if details else None)
 
 
 def write(file: IO[bytes], run: Run, batches: Iterable[pa.RecordBatch], conclude: Callable[[Scores], Run]) -> Run:

@@ -16,6 +16,7 @@ from benchwright.locks import is_locked, try_lock
 from benchwright.store import tables
 from benchwright.store.builds import Builds
 from benchwright.store.database import open_database, upsert
+from benchwright.store.result_rows import expire_rows
 from benchwright.store.run import Run
 from benchwright.text import to_json
 from benchwright.workspace import Workspace
@@ -40,7 +41,9 @@ class Store:
 
     @cached_property
     def engine(self) -> Engine:
-        return open_database(self.workspace.folder("store") / "store.sqlite")
+        engine = open_database(self.workspace.folder("store") / "store.sqlite")
+        expire_rows(engine)
+        return engine
 
     @cached_property
     def _files(self) -> "Files":
@@ -106,13 +109,15 @@ class Store:
         """A text is a run file or what `find` takes."""
         from benchwright.store.stored_run import FileRun, JournalRun
 
-        if isinstance(run, str):
-            if Path(run).is_file():
-                return FileRun(run, partial(FileIO, run))
-            run = self.find(run)
-        if run.finished_at:
-            return FileRun(self._files.path(f"runs/{run.id}"), partial(self._files.open, f"runs/{run.id}"), run)
-        return JournalRun(run, self.engine, self.benchmark(run.benchmark.version))
+        stored: StoredRun
+        if isinstance(run, str) and Path(run).is_file():
+            stored = FileRun(run, partial(FileIO, run))
+        elif (run := self.find(run) if isinstance(run, str) else run).finished_at:
+            stored = FileRun(self._files.path(f"runs/{run.id}"), partial(self._files.open, f"runs/{run.id}"), run)
+        else:
+            stored = JournalRun(run, self.engine, self.benchmark(run.benchmark.version))
+        stored.engine = self.engine if self.exists else None
+        return stored
 
     def seal(self, run: Run, conclude: "Callable[[Scores], Run]") -> Run:
         """Turns the run's journal into its file. `conclude` gives the final record, with `finished_at`."""

@@ -13,12 +13,15 @@ from benchwright.errors import UserError
 from benchwright.results import Attempt
 from benchwright.store import runfile
 from benchwright.store.journal import Entry, read_entries
+from benchwright.store.result_rows import attach_rows
 from benchwright.store.run import Run
 from benchwright.store.scores import COLUMNS, Scores
 
 
 class StoredRun(ABC):
     run: Run
+    engine: Engine | None = None
+    """The workspace's database, if there is one."""
 
     @abstractmethod
     def batches(self, columns: list[str] | None = None, case_ids: set[str] | None = None) -> Iterator[pa.RecordBatch]:
@@ -30,7 +33,10 @@ class StoredRun(ABC):
 
     def attempts(self, case_ids: Iterable[str] | None = None) -> Iterator[Attempt]:
         for batch in self.batches(None, None if case_ids is None else set(case_ids)):
-            yield from runfile.to_attempts(batch)
+            attempts = list(runfile.to_attempts(batch))
+            if self.engine:
+                attach_rows(self.engine, self.run.id, attempts)
+            yield from attempts
 
     def write(self, file: IO[bytes]) -> None:
         runfile.write(file, self.run, self.batches(), lambda scores: self.run)

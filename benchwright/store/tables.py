@@ -1,6 +1,6 @@
 """The database's tables as they are today. Every change needs a migration."""
 
-from sqlalchemy import Boolean, Column, DateTime, Index, Integer, MetaData, String, Table, Text
+from sqlalchemy import Boolean, Column, DateTime, Float, Index, Integer, MetaData, String, Table, Text
 
 metadata = MetaData()
 
@@ -26,6 +26,18 @@ journal = Table(
     Column("outputs", Text),
     Column("results", Text, nullable=False),
     Column("trace", Text, nullable=False),
+)
+
+result_rows = Table(
+    "result_rows",
+    metadata,
+    Column("run_id", String, primary_key=True),
+    Column("case_id", String, primary_key=True),
+    Column("repetition", Integer, primary_key=True),
+    Column("criterion", String, primary_key=True),
+    Column("content", Text, nullable=False),
+    Column("until", Float),
+    Index("result_rows_by_expiry", "until"),
 )
 
 replies = Table(

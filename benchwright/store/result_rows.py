@@ -1,0 +1,36 @@
+"""The rows that SQL returned. They are live data, so they stay out of run files and can expire."""
+
+import json
+import time
+from collections.abc import Sequence
+
+from sqlalchemy import Engine, delete, select
+
+from benchwright.results import Attempt, KeptRows
+from benchwright.store import tables
+
+_ROWS = tables.result_rows.c
+
+
+def attach_rows(engine: Engine, run_id: str, attempts: Sequence[Attempt]) -> None:
+    by_place = {(attempt.case.id, attempt.repetition): attempt for attempt in attempts}
+    query = select(_ROWS.case_id, _ROWS.repetition, _ROWS.criterion, _ROWS.content, _ROWS.until).where(
+        _ROWS.run_id == run_id, _ROWS.case_id.in_({case_id for case_id, _ in by_place})
+    )
+    with engine.connect() as connection:
+        for case_id, repetition, criterion, content, until in connection.execute(query):
+            attempt = by_place.get((case_id, repetition))
+            if attempt and (until is None or until > time.time()) and attempt.results[criterion].status != "error":
+                attempt.results[criterion].rows = KeptRows(**json.loads(content), until=until)
+
+
+def expire_rows(engine: Engine) -> None:
+    """Overwrites them too, in the database and in its log."""
+    expired = _ROWS.until <= time.time()
+    with engine.connect() as connection:
+        if connection.execute(select(_ROWS.until).where(expired).limit(1)).first():
+            connection.rollback()
+            connection.exec_driver_sql("PRAGMA secure_delete = ON")
+            connection.execute(delete(tables.result_rows).where(expired))
+            connection.commit()
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
