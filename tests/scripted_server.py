@@ -35,8 +35,10 @@ class Seen:
         return self.body.get("model") == "judge"
 
 
-def completion(content, *, finish_reason="stop", model="scripted", tokens=(20, 10)):
+def completion(content, *, finish_reason="stop", model="scripted", tokens=(20, 10), tool_calls=None):
     message = {"role": "assistant", "content": content if isinstance(content, str) else json.dumps(content)}
+    if tool_calls:
+        message |= {"content": content or None, "tool_calls": tool_calls}
     return web.json_response(
         {
             "id": "1",
@@ -47,6 +49,26 @@ def completion(content, *, finish_reason="stop", model="scripted", tokens=(20, 1
             "usage": {"prompt_tokens": tokens[0], "completion_tokens": tokens[1], "total_tokens": sum(tokens)},
         }
     )
+
+
+@dataclass
+class Streamed:
+    """Server-sent events, in chunks that arrive one by one. A number is a pause, and ConnectionResetError a cut."""
+
+    chunks: list
+
+    async def send(self, request):
+        response = web.StreamResponse(headers={"Content-Type": "text/event-stream; charset=utf-8"})
+        await response.prepare(request)
+        for chunk in self.chunks:
+            if chunk is ConnectionResetError:
+                request.transport.abort()
+            elif isinstance(chunk, int | float):
+                await asyncio.sleep(chunk)
+            else:
+                await response.write(chunk.encode() if isinstance(chunk, str) else chunk)
+                await asyncio.sleep(0.002)
+        return response
 
 
 def refusal(status, message="No.", code=None, **headers):
@@ -107,7 +129,7 @@ class ScriptedServer:
             dict(request.query),
             dict(request.headers),
             raw,
-            json.loads(raw) if raw else {},
+            json.loads(raw) if raw and "protobuf" not in request.content_type else {},
             self._tries[request.path_qs, raw],
         )
         self.seen.append(seen)
@@ -119,6 +141,8 @@ class ScriptedServer:
             if reply is ConnectionResetError:
                 request.transport.abort()
                 return web.Response()
+            if isinstance(reply, Streamed):
+                return await reply.send(request)
             if isinstance(reply, web.Response):
                 return reply
             await asyncio.sleep(self.delay)

@@ -25,7 +25,7 @@ class Examiner:
             name for name in self.criteria if name not in attempt.results or attempt.results[name].status == "error"
         ]
 
-    async def complete(self, attempt: Attempt, keep: Callable[[], None]) -> None:
+    async def complete(self, attempt: Attempt, trace_id: str, keep: Callable[[], None]) -> None:
         """Does what the attempt lacks. `keep` is called once its outputs are there, before a judge is waited for."""
         results = attempt.results
         names = self.open_criteria(attempt)
@@ -43,7 +43,7 @@ class Examiner:
                 [name for name in self.criteria if not self.criteria[name].exemption(attempt.case)],
             )
         if attempt.outputs is None:
-            if failure := await self._ask_target(attempt):
+            if failure := await self._ask_target(attempt, trace_id):
                 results |= dict.fromkeys(names, failure)
                 return
             if any(self.criteria[name].waits for name in names):
@@ -52,23 +52,23 @@ class Examiner:
         side_by_side = waiting if len(waiting) > 1 else []
         for name in names:
             if name not in side_by_side:
-                await self._score(name, attempt)
+                await self._score(name, attempt, trace_id)
         if side_by_side:
-            await asyncio.gather(*(self._score(name, attempt) for name in side_by_side))
+            await asyncio.gather(*(self._score(name, attempt, trace_id) for name in side_by_side))
 
-    async def _ask_target(self, attempt: Attempt) -> Result | None:
+    async def _ask_target(self, attempt: Attempt, trace_id: str) -> Result | None:
         if self.target is None:
             return failed("The run whose outputs are scored has none for this case.")
         try:
             self._setting.gateway.raise_if_stopped()
             question = Question(attempt.case.id, attempt.repetition, attempt.case.inputs)
-            attempt.outputs = await self.target.answer(question, Trace("target", attempt.trace))
+            attempt.outputs = await self.target.answer(question, Trace("target", attempt.trace, trace_id))
         except Exception as error:
             return self._failure("The target failed. ", error)
         return None
 
-    async def _score(self, name: str, attempt: Attempt) -> None:
-        criterion, trace = self.criteria[name], Trace(name, attempt.trace)
+    async def _score(self, name: str, attempt: Attempt, trace_id: str) -> None:
+        criterion, trace = self.criteria[name], Trace(name, attempt.trace, trace_id)
         subject = Subject(attempt.case, attempt.outputs or {}, attempt.repetition, trace, self._setting)
         evidence = None
         try:

@@ -9,7 +9,8 @@ from benchwright.batching import Batches, Job
 from benchwright.benchmark.version import Benchmark
 from benchwright.evaluation.attempts import Examiner
 from benchwright.evaluation.baselines import same_questions
-from benchwright.results import Attempt
+from benchwright.evaluation.trace_export import TraceExport
+from benchwright.results import Attempt, trace_id
 from benchwright.setting import Setting
 from benchwright.store.journal import Journal
 from benchwright.store.run import Run
@@ -30,10 +31,17 @@ class Runner:
         slots = sum(setting.model(name).options.concurrency for name in judges)
         slots += examiner.target.concurrency if examiner.target else 0
         self._batches = Batches(slots)
+        self._export = TraceExport(run, setting.secrets.in_messages)
+        self._exported_before = False
+        setting.cleanup.callback(self._export.close)
 
     @property
     def done(self) -> int:
         return sum(self._done.values())
+
+    @property
+    def warnings(self) -> list[str]:
+        return self._export.warnings
 
     def begin(self, source: StoredRun | None, kept_criteria: Collection[str]) -> None:
         """Takes over a source's outputs where the inputs are unchanged, and some results where the whole case is.
@@ -41,6 +49,7 @@ class Runner:
         The run is saved last, so that it is never found with half of what it took over.
         """
         if source:
+            self._exported_before = source.run.id == self.run.id
             for position, case, attempt in same_questions(source, self._benchmark, self.run.cases):
                 kept = kept_criteria if case.fingerprint == attempt.case.fingerprint else ()
                 if attempt.case.metadata != case.metadata:
@@ -55,10 +64,21 @@ class Runner:
         return self._batches.ranges(self.run.cases, self.run.repetitions)
 
     async def run_batch(self, rows: range) -> None:
-        await self._batches.run(self._unfinished(rows))
+        traced: list[tuple[int, int]] = []
+        await self._batches.run(self._unfinished(rows, traced))
+        if self._export.wanted and traced:
+            await self._export.send(len(traced), partial(self._stored, rows, traced))
 
-    def _unfinished(self, rows: range) -> Iterator[Job]:
-        """Only what the journal lacks, so that a retry and `--resume` repeat nothing."""
+    def _stored(self, rows: range, places: list[tuple[int, int]]) -> Iterator[Attempt]:
+        """From the journal, where secrets are hidden and the rows that SQL returned are left out."""
+        entries, cases = self._journal.entries(self.run.id, rows), list(self._benchmark.cases(rows.start, rows.stop))
+        return (entries.pop((at, repetition)).attempt(cases[at - rows.start], repetition) for at, repetition in places)
+
+    def _unfinished(self, rows: range, traced: list[tuple[int, int]]) -> Iterator[Job]:
+        """Only what the journal lacks, so that a retry and `--resume` repeat nothing.
+
+        `traced` gets the attempts to export. A command that was ended may not have sent those that it finished.
+        """
         entries = self._journal.entries(self.run.id, rows)
         self._done[rows.start] = 0
         for position, case in zip(rows, self._benchmark.cases(rows.start, rows.stop), strict=True):
@@ -67,13 +87,15 @@ class Runner:
                 attempt = entry.attempt(case, repetition) if entry else Attempt(case, repetition)
                 if (self.run.stands_in and not entry) or not self._examiner.open_criteria(attempt):
                     self._done[rows.start] += 1
+                    traced += [(position, repetition)] if entry and not self._exported_before else []
                 else:
+                    traced.append((position, repetition))
                     self._setting.gateway.patience += any("error" in span for span in attempt.trace)
                     yield partial(self._attempt, rows.start, position, attempt)
 
     async def _attempt(self, batch: int, position: int, attempt: Attempt) -> None:
         keep = partial(self._journal.record, self.run.id, position, attempt)
-        await self._examiner.complete(attempt, keep)
+        await self._examiner.complete(attempt, trace_id(self.run.id, attempt.case.id, attempt.repetition), keep)
         keep()
         self._done[batch] += 1
 

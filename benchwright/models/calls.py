@@ -1,5 +1,6 @@
 """What one outside call yields: a reply, an entry in a trace, and usage."""
 
+import os
 from dataclasses import dataclass, field
 from typing import Any, TypedDict
 
@@ -30,10 +31,23 @@ class Span(TypedDict, total=False):
     reply: Any
     error: str
     printed: str
-    """The end of what a Python function wrote to standard output and error."""
+    """The end of what a Python function printed, or of what a program wrote to standard error."""
+    traceparent: str
+    """As it was sent to the target."""
+    events: int
+    first_event: float
+    """Seconds until a streamed reply began."""
+    provider: str
+    asked: str
+    """The model, as the config names it."""
+    tools: list[str]
+    """The names of those that the model was offered."""
+    tool_calls: list[Any]
     finish_reason: str
     model: str
     tokens: int
+    prompt_tokens: int
+    """How many of `tokens` were sent."""
     usd: float | None
     cached: bool
     throttled: int
@@ -46,6 +60,11 @@ class Trace:
 
     step: str
     spans: list[Span] = field(default_factory=list)
+    id: str = field(default_factory=lambda: os.urandom(16).hex())
+
+    def traceparent(self) -> str:
+        """A W3C trace context that names a new span of this trace."""
+        return f"00-{self.id}-{os.urandom(8).hex()}-01"
 
     def begin(self, name: str, started: float) -> Span:
         span = Span(step=self.step, name=name, started=round(started, 3))

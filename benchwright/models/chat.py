@@ -4,12 +4,12 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import Protocol
+from typing import Any, Protocol
 
 from benchwright.config.endpoints import ModelOptions
 from benchwright.errors import CaseFailed
 from benchwright.models import structured
-from benchwright.models.calls import Reply, Trace, estimate_tokens
+from benchwright.models.calls import Reply, Span, Trace, estimate_tokens
 from benchwright.models.failures import Blame, RequestFailed
 from benchwright.models.gateway import Gateway, Request
 from benchwright.models.line import Line
@@ -30,8 +30,10 @@ class Cache(Protocol):
     def remember(self, key: str, text: str, model: str) -> None: ...
 
 
-def prompt_tokens(messages: Messages) -> int:
-    return sum(estimate_tokens(as_text(message.get("content"))) + 4 for message in messages)
+def prompt_tokens(messages: Messages, params: dict[str, Any] | None = None) -> int:
+    """Tools and a reply's schema are billed as part of the prompt."""
+    texts = (as_text(message.get("content")) + as_text(message.get("tool_calls")) for message in messages)
+    return sum(estimate_tokens(text) + 4 for text in texts) + (estimate_tokens(as_text(params)) if params else 0)
 
 
 class ChatModel:
@@ -54,13 +56,14 @@ class ChatModel:
         """The names under which the answers to `ask` were given, cached ones included."""
         self.cache: Cache | None = None
         self._gateway = gateway
+        self._facts = Span(provider=self.transport.provider, asked=options.model)
         self._takes_schemas = True
         self._unreadable = 0
         self._asking: dict[str, asyncio.Event] = {}
 
-    async def complete(self, messages: Messages, trace: Trace) -> Reply:
+    async def complete(self, messages: Messages, params: dict[str, Any], trace: Trace) -> Reply:
         """Never cached: a target may change while its config stays the same."""
-        return await self._call(partial(self.transport.send, messages, None), messages, trace)
+        return await self._call(partial(self.transport.send, messages, params), messages, trace, params)
 
     def cache_key(self, messages: Messages, shape: type[Shape], repetition: int) -> str:
         return digest([self.endpoint, messages, structured.response_format(shape), repetition], 32)
@@ -74,6 +77,7 @@ class ChatModel:
             self._gateway.usage.cached += 1
             span = trace.begin(self.line.name, time.time())
             span.update({"request": messages, "reply": cached[0], "model": cached[1], "cached": True})
+            span.update(self._facts)
             self.judged_as.add(cached[1])
             return structured.read(cached[0], shape)
         self._asking[key] = asyncio.Event()
@@ -110,9 +114,9 @@ class ChatModel:
             """Chooses as the request leaves, so that those in the queue learn from the first refusal."""
             if not self._takes_schemas:
                 sent[:] = structured.with_schema(messages, shape)
-                return await self.transport.send(sent, None)
+                return await self.transport.send(sent, {})
             try:
-                return await self.transport.send(messages, structured.response_format(shape))
+                return await self.transport.send(messages, {"response_format": structured.response_format(shape)})
             except RequestFailed as failure:
                 if not structured.refuses_schemas(str(failure)):
                     raise
@@ -125,8 +129,17 @@ class ChatModel:
             sent = list(messages)
             return await self._call(send, sent, trace)
 
-    async def _call(self, send: Callable[[], Awaitable[Reply]], messages: Messages, trace: Trace) -> Reply:
-        reply = await self._gateway.call(self.line, Request(send, messages, prompt_tokens(messages)), trace)
+    async def _call(
+        self,
+        send: Callable[[], Awaitable[Reply]],
+        messages: Messages,
+        trace: Trace,
+        params: dict[str, Any] | None = None,
+    ) -> Reply:
+        request = Request(send, messages, prompt_tokens(messages, params), self._facts)
+        if params and "tools" in params:
+            request.facts = self._facts | Span(tools=[tool["function"]["name"] for tool in params["tools"]])
+        reply = await self._gateway.call(self.line, request, trace)
         if reply.model:
             self.answered_as.add(reply.model)
         return reply

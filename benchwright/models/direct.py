@@ -12,6 +12,8 @@ from benchwright.models.web import WebClient
 
 
 class DirectTransport:
+    provider = "openai"
+
     def __init__(self, options: ModelOptions, base_url: str) -> None:
         parts = urlsplit(base_url)
         path = parts.path.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
@@ -21,11 +23,8 @@ class DirectTransport:
         key = {"Authorization": f"Bearer {options.api_key}"} if options.api_key else {}
         self._web = WebClient(self.address, key | options.headers, model_failure)
 
-    async def send(self, messages: Messages, response_format: dict[str, Any] | None) -> Reply:
-        body = self._body | {"messages": messages}
-        if response_format:
-            body["response_format"] = response_format
-        text = await self._web.request("POST", self.address, body)
+    async def send(self, messages: Messages, params: dict[str, Any]) -> Reply:
+        text = await self._web.request("POST", self.address, self._body | params | {"messages": messages})
         try:
             completion = json.loads(text)
         except ValueError:

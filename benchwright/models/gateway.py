@@ -5,7 +5,7 @@ import random
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from benchwright.config.endpoints import BudgetOptions
@@ -29,6 +29,8 @@ class Request:
     shown: Any
     """What the trace keeps of it."""
     prompt_tokens: int = 0
+    facts: Span = field(default_factory=Span)
+    """What else the trace keeps of a try. `send` may change it."""
     throttled: int = 0
 
 
@@ -122,7 +124,10 @@ class Gateway:
         span = _span(line, request, trace, started)
         span["reply"] = reply.text
         if reply.model is not None:
-            span.update({"model": reply.model, "tokens": tokens, "usd": reply.usd})
+            span.update({"model": reply.model, "tokens": tokens, "prompt_tokens": reply.prompt_tokens})
+            span["usd"] = reply.usd
+        if reply.tool_calls:
+            span["tool_calls"] = reply.tool_calls
         if reply.finish_reason not in (None, "stop"):
             span["finish_reason"] = reply.finish_reason
         return reply
@@ -154,6 +159,7 @@ class Gateway:
 def _span(line: Line, request: Request, trace: Trace, started: float) -> Span:
     span = trace.begin(line.name, started)
     span["seconds"], span["request"] = round(time.time() - started, 3), request.shown
+    span.update(request.facts)
     if request.throttled:
         span["throttled"], request.throttled = request.throttled, 0
     return span

@@ -3,6 +3,7 @@
 import logging
 import os
 from contextlib import suppress
+from copy import deepcopy
 from typing import Any
 
 import litellm
@@ -43,14 +44,15 @@ class LiteLLMTransport:
             for name, value in os.environ.items()
             if name.startswith(provider.split("_")[0].upper()) and name.endswith(("_API_BASE", "_BASE_URL"))
         }
+        self.provider: str = provider
         self._own_price = options.price
         self.price = options.price or _listed_price(options.model, provider)
 
-    async def send(self, messages: Messages, response_format: dict[str, Any] | None) -> Reply:
-        arguments = self._arguments | ({"response_format": response_format} if response_format else {})
+    async def send(self, messages: Messages, params: dict[str, Any]) -> Reply:
+        # LiteLLM rewrites messages and schemas in place for some providers.
+        arguments = self._arguments | deepcopy(params | {"messages": messages})
         try:
-            # LiteLLM rewrites messages in place for some providers.
-            response = await litellm.acompletion(messages=[dict(message) for message in messages], **arguments)
+            response = await litellm.acompletion(**arguments)
         except Exception as error:
             raise _failure(error) from None
         reply = read_completion(response.model_dump(warnings=False), self.price)

@@ -15,9 +15,11 @@ class Transport(Protocol):
 
     address: Any
     """Where requests go. It is part of the cache key."""
+    provider: str
     price: Price | None
 
-    async def send(self, messages: Messages, response_format: dict[str, Any] | None) -> Reply: ...
+    async def send(self, messages: Messages, params: dict[str, Any]) -> Reply:
+        """`params`, such as `tools`, are in OpenAI's format, and win over the model's own."""
 
     async def close(self) -> None: ...
 

@@ -3,13 +3,17 @@
 from dataclasses import asdict
 from typing import Any
 
+from rich.cells import cell_len, set_cell_size
+
 from benchwright.errors import UserError, nearest
-from benchwright.models.calls import Span
+from benchwright.evaluation.trace_tree import trace_tree
+from benchwright.report.details import print_details
 from benchwright.report.screen import Screen
+from benchwright.report.trace import print_tree
 from benchwright.report.wording import standing
 from benchwright.results import Attempt, trace_id
 from benchwright.store.stored_run import StoredRun
-from benchwright.text import as_text, count, nfc
+from benchwright.text import as_text, nfc
 
 
 def find_case(stored: StoredRun, case_id: str) -> list[Attempt]:
@@ -30,9 +34,13 @@ def case_data(run_id: str, attempts: list[Attempt]) -> dict[str, Any]:
             {
                 "repetition": attempt.repetition,
                 "outputs": attempt.outputs,
-                "results": {name: asdict(result) for name, result in attempt.results.items()},
+                "results": {
+                    name: asdict(result) | {"full_reason": result.full_reason}
+                    for name, result in attempt.results.items()
+                },
                 "trace_id": trace_id(run_id, case.id, attempt.repetition),
                 "trace": attempt.trace,
+                "tree": trace_tree(run_id, attempt),
             }
             for attempt in attempts
         ],
@@ -47,37 +55,18 @@ def print_case(screen: Screen, run_id: str, attempts: list[Attempt]) -> None:
     for attempt in attempts:
         suffix = f", repetition {attempt.repetition}" if len(attempts) > 1 else ""
         _section(screen, f"Output{suffix}", [(name, as_text(value)) for name, value in (attempt.outputs or {}).items()])
-        results = [
-            (name, f"{standing(result.status, result.score)} {result.reason}")
-            for name, result in attempt.results.items()
-        ]
-        _section(screen, f"Results{suffix}", results)
-        if attempt.trace:
-            screen.line(f"\nTrace {trace_id(run_id, case.id, attempt.repetition)}", "bold")
-        for span in attempt.trace:
-            _print_span(screen, span)
+        if attempt.results:
+            screen.line(f"\nResults{suffix}", "bold")
+        width = max(map(cell_len, attempt.results), default=0)
+        for name, result in attempt.results.items():
+            verdict = f"{standing(result.status, result.score)} {result.full_reason}"
+            screen.labelled([(set_cell_size(name, width), verdict)], indent=2)
+            print_details(screen, result)
+        screen.line(f"\nTrace {trace_id(run_id, case.id, attempt.repetition)}", "bold")
+        print_tree(screen, trace_tree(run_id, attempt))
 
 
 def _section(screen: Screen, heading: str, lines: list[tuple[str, str]]) -> None:
     if lines:
         screen.line(f"\n{heading}", "bold")
         screen.labelled(lines, indent=2)
-
-
-def _print_span(screen: Screen, span: Span) -> None:
-    facts = [span["name"], "from the cache" if span.get("cached") else f"{span.get('seconds', 0):g} s"]
-    if tokens := span.get("tokens"):
-        facts.append(count(tokens, "token"))
-    if usd := span.get("usd"):
-        facts.append(f"${usd:.6f}")
-    if throttled := span.get("throttled"):
-        facts.append(f"throttled {count(throttled, 'time')}")
-    screen.line(f"  {span['step']}: {', '.join(facts)}")
-    request = span.get("request") or {}
-    parts = (
-        [(str(message.get("role")), message.get("content")) for message in request]
-        if isinstance(request, list)
-        else request.items()
-    )
-    rest = [(name, value) for name, value in span.items() if name in ("reply", "finish_reason", "printed", "error")]
-    screen.labelled((name, as_text(value)) for name, value in [*parts, *rest] if value is not None)

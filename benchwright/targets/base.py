@@ -9,6 +9,7 @@ from benchwright.config.plugins import Plugin
 from benchwright.errors import Problem, suggest
 from benchwright.models.calls import Trace
 from benchwright.setting import PlannedCall, Setting
+from benchwright.templates import Template, check_templates
 
 Outputs = dict[str, Any]
 
@@ -41,6 +42,11 @@ class Target(Plugin, ABC):
     @abstractmethod
     async def prepare(self, setting: Setting) -> ReadyTarget:
         """Spends nothing. Raises UserError with all that would keep the target from working."""
+
+
+def template_in(text: str) -> Template | None:
+    """For an argument or a header, where `{#` and `{%` are likelier to be code or a password than a template."""
+    return Template(check_templates(text)) if "{{" in text else None
 
 
 def only_inputs(keys: Iterable[str], setting: Setting, option: str) -> list[Problem]:

@@ -1,1 +1,1 @@
-"""Processes that run users' Python code."""
+"""Processes that run users' Python code and programs."""

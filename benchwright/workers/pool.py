@@ -20,10 +20,10 @@ from pydantic import AfterValidator
 from benchwright.environment import USER_ENVIRONMENT
 from benchwright.errors import Problem, UserError
 from benchwright.text import to_json
+from benchwright.workers.printed import PRINTED_BYTES, whole_lines
 
 LOAD_SECONDS = 300
 MAX_RESULT_BYTES = 32 * 2**20
-PRINTED_BYTES = 4000
 
 
 def _function_name(reference: str) -> str:
@@ -113,8 +113,7 @@ class _Worker:
             return ""
         tail = os.pread(self._log.fileno(), PRINTED_BYTES, max(0, size - PRINTED_BYTES))
         self._log.truncate(0)
-        # A cut line could hold half a secret, which would not be recognised.
-        return (tail.partition(b"\n")[2] if size > PRINTED_BYTES else tail).decode(errors="replace")
+        return whole_lines(tail, size)
 
 
 class WorkerPool:

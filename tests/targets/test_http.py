@@ -99,3 +99,20 @@ def test_a_model_gets_the_history_before_the_prompt(project, server, judged):
     judged([{"query": "And Busan?", "expected_response": "x", "history": '[{"role": "assistant", "content": "Hi"}]'}])
     project.run("--set", "map.input=[query, history]")
     assert [message["content"] for message in server.asked[0].body["messages"]] == ["Hi", "And Busan?"]
+
+
+def test_a_header_may_name_an_input_that_cannot_add_another_header(project, server, app):
+    cases = [{"query": query, "expected_response": query} for query in ("kim {{7*7}}", "a\r\nX-Admin: 1")]
+    app(cases, headers={"X-User": "{{ query }}", "X-Fixed": "a{#b"})
+    assert project.run(exit=3).counts("exact") == (1, 0, 1, 0)
+    assert [(seen.headers["X-User"], seen.headers["X-Fixed"]) for seen in server.seen] == [("kim {{7*7}}", "a{#b")]
+    assert "X-User cannot carry" in project.case("c1")["results"]["exact"]["reason"]
+
+
+@pytest.mark.parametrize(
+    ("headers", "cause"),
+    [({"Host": "{{ query }}"}, "cannot fill Host"), ({"X": "{{ expected_response }}"}, "is a reference key")],
+)
+def test_a_header_cannot_route_the_request_or_leak_the_reference(project, app, headers, cause):
+    app(1, headers=headers)
+    assert cause in project.refused()
