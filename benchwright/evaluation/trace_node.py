@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, Required, TypedDict
 
-Kind = Literal["case", "target", "criterion", "model", "request", "program", "message", "tool", "step"]
+Kind = Literal["case", "target", "criterion", "model", "request", "call", "message", "tool", "step"]
 
 
 class Node(TypedDict, total=False):

@@ -29,7 +29,7 @@ def trace_tree(run_id: str, attempt: Attempt) -> Node:
 def _call(span: Span, own_id: str) -> Node:
     request = span.get("request")
     is_http = isinstance(request, dict) and "url" in request
-    kind: Kind = "model" if isinstance(request, list) else "request" if is_http else "program"
+    kind: Kind = "model" if isinstance(request, list) else "request" if is_http else "call"
     fields = {
         _RENAMED.get(key, key): value for key, value in span.items() if key not in ("step", "name", "traceparent")
     }
