@@ -22,6 +22,7 @@ from benchwright.models.roster import Roster
 from benchwright.onlooker import Onlooker
 from benchwright.setting import Setting
 from benchwright.store.journal import Journal
+from benchwright.store.result_rows import keep_at_most
 from benchwright.store.store import Store
 from benchwright.store.stored_run import StoredRun
 from benchwright.workspace import Workspace
@@ -49,6 +50,7 @@ class Session:
             models=Roster(self.config.models, self.config.budget, gateway, cleanup),
             secrets=loaded.secrets,
             cleanup=cleanup,
+            keep_rows=self.config.evaluate.keep_rows if self.config.evaluate else None,
         )
         self.setting.models.unusable = {
             str(problem.option[1]) for problem in loaded.unset if problem.option[0] == "models"
@@ -138,6 +140,8 @@ class Session:
     def start(self, job: Job, flow_run_id: str | None) -> Runner:
         if not job.resumes and not self.runners and not job.run.stands_in:
             self.setting.cleanup.enter_context(self.store.claim(job.run.invocation))
+        if self.setting.keep_rows is not None and not self.runners:
+            keep_at_most(self.store.engine, job.run.pipeline, self.setting.keep_rows)
         job.run.flow_run_id = flow_run_id
         runner = Runner(
             job.run, Examiner(job.target, self.criteria, self.setting), self.setting, self.store, self.journal

@@ -30,6 +30,8 @@ class Setting:
     secrets: "Secrets"
     cleanup: AsyncExitStack
     """Closed when the command ends."""
+    keep_rows: float | None = None
+    """Seconds."""
 
     def model(self, name: str) -> "ChatModel":
         if name not in self.models.opened:

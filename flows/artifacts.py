@@ -14,6 +14,7 @@ from prefect.artifacts import (
 )
 
 from benchwright.analysis.outcome import Outcome
+from benchwright.analysis.slices import find_groups, find_slices
 from benchwright.building.build import Build
 from benchwright.onlooker import Progressing
 from benchwright.report import building, markdown, rows
@@ -87,6 +88,15 @@ class Artifacts:
     def sample_outputs(self, runs: Sequence[StoredRun]) -> None:
         sample = [row for stored in runs for row in rows.sample_outputs(stored)]
         self._table("sample-outputs", sample, "Each target's first outputs, with their results.")
+
+    def parts(self, runs: Sequence[StoredRun]) -> None:
+        slices, groups = [], []
+        for stored in runs:
+            target = {"Target": stored.run.target}
+            slices += [target | row for key, of in find_slices(stored).items() for row in rows.slices(key, of)]
+            groups += [target | row for row in rows.groups(find_groups(stored)[: MAX_ROWS // len(runs)])]
+        self._table("slices", slices[:MAX_ROWS], "The scores for each value of the metadata keys that have only a few.")
+        self._table("groups", groups, "Whether the phrasings of one question got the same score.")
 
     def results(self, runs: Sequence[Run]) -> None:
         results = [{"Target": run.target, "Run": run.id} | row for run in runs for row in rows.criteria(run)]

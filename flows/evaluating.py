@@ -25,6 +25,7 @@ async def evaluate(session: Session, artifacts: Artifacts) -> None:
         session.outcome.add_run(stored)
     artifacts.sample_outputs(runs)
     artifacts.results(session.outcome.runs)
+    artifacts.parts(runs)
 
 
 async def compare(session: Session, artifacts: Artifacts) -> None:

@@ -22,6 +22,8 @@ class Side(BaseModel):
     score: float
     status: Status
     reason: str
+    differing_rows: str
+    """Apart from the reason, since they may have to expire and so go into no artifact."""
     outputs: dict[str, Any]
     """Those that the criterion reads."""
 
@@ -196,4 +198,10 @@ def _side(attempts: list[Attempt], criterion: str, definition: CriterionDefiniti
     """Shows the repetition that went furthest in the case's direction."""
     telling = max(attempts, key=lambda attempt: sign * (attempt.results[criterion].score or 0))
     result = telling.results[criterion]
-    return Side(score=score, status=result.status, reason=result.reason, outputs=definition.read_from(telling.outputs))
+    return Side(
+        score=score,
+        status=result.status,
+        reason=result.reason,
+        differing_rows=result.rows.note if result.rows else "",
+        outputs=definition.read_from(telling.outputs),
+    )

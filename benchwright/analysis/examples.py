@@ -18,6 +18,7 @@ class Example(BaseModel):
     status: Status
     score: float | None
     reason: str
+    differing_rows: str
     inputs: dict[str, Any]
     outputs: dict[str, Any]
 
@@ -44,6 +45,7 @@ def find_examples(stored: StoredRun) -> list[Example]:
                 status=result.status,
                 score=result.score,
                 reason=result.reason,
+                differing_rows=result.rows.note if result.rows else "",
                 inputs=attempt.case.inputs,
                 outputs=stored.run.definitions[name].read_from(attempt.outputs),
             )

@@ -60,7 +60,7 @@ class Pairing:
         self._groups = number_groups(new.groups)[self._new]
 
         before, after = baseline.run.definitions, candidate.run.definitions
-        shared = [name for name in after if name in before and before[name].fingerprint == after[name].fingerprint]
+        shared = [name for name in after if after[name].is_like(before.get(name))]
         self.criteria = {name: self._pair(name) for name in shared}
         self.other_criteria = [name for name in before | after if name not in shared]
 

@@ -2,22 +2,25 @@
 
 import math
 from collections import Counter
+from typing import Final
 
 import numpy as np
 
-from benchwright.analysis.statistics import Floats, Groups, estimate_mean, number_groups
+from benchwright.analysis.statistics import NOISE, Floats, Groups, estimate_mean, number_groups
 from benchwright.store.run import CriterionSummary, Run, RunStatus
 from benchwright.store.scores import ERROR, PENDING, SCORED, SKIPPED, Scores
 from benchwright.store.stored_run import StoredRun
+
+AGREEMENTS: Final = ("agree", "undecided", "disagree")
 
 
 class CaseScores:
     """One criterion's results for each case, with the repetitions averaged."""
 
-    def __init__(self, scores: Scores, criterion: str) -> None:
+    def __init__(self, scores: Scores, criterion: str, rows: Groups | slice = slice(None)) -> None:
         column = scores.criteria.index(criterion)
-        self.status, self.score = scores.status[:, :, column], scores.score[:, :, column]
-        self.evidence = scores.evidence[:, :, column]
+        self.status, self.score = scores.status[rows, :, column], scores.score[rows, :, column]
+        self.evidence = scores.evidence[rows, :, column]
         self.counted = (self.status != SKIPPED).sum(axis=1)
         self.applies = self.counted > 0
         self.exempt = ~self.applies & ~self.evidence.astype(bool).any(axis=1)
@@ -29,7 +32,7 @@ class CaseScores:
 
 def summarised(run: Run, scores: Scores) -> Run:
     groups = number_groups(scores.groups)
-    criteria = {name: _summary(CaseScores(scores, name), groups) for name in scores.criteria}
+    criteria = {name: summary_of(CaseScores(scores, name), groups) for name in scores.criteria}
     weighed = [
         (run.definitions[name].weight, summary.mean)
         for name, summary in criteria.items()
@@ -54,7 +57,7 @@ def final_status(run: Run) -> RunStatus:
     return "needs_review" if any(summary.pending for summary in run.criteria.values()) else "completed"
 
 
-def _summary(cases: CaseScores, groups: Groups) -> CriterionSummary:
+def summary_of(cases: CaseScores, groups: Groups) -> CriterionSummary:
     scored, pending, errors, skipped = (int((cases.status == code).sum()) for code in (SCORED, PENDING, ERROR, SKIPPED))
     tries = (cases.status == SCORED).sum(axis=1)
     mean = pass_k = None
@@ -62,7 +65,10 @@ def _summary(cases: CaseScores, groups: Groups) -> CriterionSummary:
         mean = estimate_mean(cases.score.sum(axis=1)[tries > 0] / tries[tries > 0], groups[tries > 0])
         if cases.status.shape[1] > 1:
             pass_k = _pass_k(tries, (cases.score == 1).sum(axis=1))
-    applies = cases.applies.any()
+    applies, agreed = cases.applies.any(), agreement(cases, groups)
+    repeated = np.where(cases.status == SCORED, cases.score, np.nan)[tries > 1]
+    variances = np.nanvar(repeated, axis=1, ddof=1) if len(repeated) else None
+    phrasings = {word: int((agreed == code).sum()) for code, word in enumerate(AGREEMENTS)}
     return CriterionSummary(
         mean=mean.value if mean else None,
         low=mean.low if mean else None,
@@ -74,7 +80,21 @@ def _summary(cases: CaseScores, groups: Groups) -> CriterionSummary:
         errors=errors,
         skipped=skipped,
         pass_k=pass_k,
+        spread=None if variances is None else math.sqrt(variances.mean()),
+        unsteady=None if variances is None else int((variances > NOISE).sum()),
+        phrasings=phrasings if any(phrasings.values()) else None,
     )
+
+
+def agreement(cases: CaseScores, groups: Groups) -> Groups:
+    """For each group, a place in AGREEMENTS, or -1 where it has no two cases to compare."""
+    size = groups.max(initial=-1) + 1
+    known = cases.applies & (cases.unknown == 0)
+    lowest, highest = np.ones(size), np.zeros(size)
+    np.minimum.at(lowest, groups[known], cases.at_least[known])
+    np.maximum.at(highest, groups[known], cases.at_least[known])
+    members, decided = (np.bincount(groups[chosen], minlength=size) for chosen in (cases.applies, known))
+    return np.select([members < 2, highest - lowest > NOISE, decided < members], [-1, 2, 1], 0)
 
 
 def _pass_k(tries: Groups, successes: Groups) -> list[float]:

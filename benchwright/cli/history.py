@@ -7,6 +7,7 @@ import click
 
 from benchwright.cli.common import json_option, open_store, print_json, refuse_to_overwrite
 from benchwright.errors import Exit, UserError
+from benchwright.text import nfc
 
 
 @click.command()
@@ -37,8 +38,12 @@ def runs(pipeline: str | None, target: str | None, limit: int, as_json: bool) ->
 @click.command()
 @click.argument("run")
 @click.option("--case", metavar="ID", help="Show this case, with its reasons and its trace.")
+@click.option(
+    "--by", "keys", multiple=True, metavar="KEY", help="Give the scores for each value of this key. Repeatable."
+)
+@click.option("--groups", is_flag=True, help="List each group of phrasings, and whether their scores agree.")
 @json_option
-def show(run: str, case: str | None, as_json: bool) -> None:
+def show(run: str, case: str | None, keys: tuple[str, ...], groups: bool, as_json: bool) -> None:
     """Show a run, or one of its cases. RUN is an id or its start, `latest`, or a run file."""
     from benchwright.report.screen import Screen
 
@@ -50,14 +55,19 @@ def show(run: str, case: str | None, as_json: bool) -> None:
         return (
             print_json(case_data(stored.run.id, attempts)) if as_json else print_case(Screen(), stored.run.id, attempts)
         )
-    from benchwright.analysis.examples import find_examples
-    from benchwright.analysis.summary import with_summary
-    from benchwright.report.terminal import print_record
+    from pydantic_core import to_jsonable_python
 
-    record = with_summary(stored)
-    return (
-        print_json(record.model_dump(mode="json")) if as_json else print_record(Screen(), record, find_examples(stored))
-    )
+    from benchwright.analysis.examples import find_examples
+    from benchwright.analysis.slices import find_groups, find_slices
+    from benchwright.analysis.summary import with_summary
+    from benchwright.report.terminal import print_parts, print_record
+
+    record, grouped = with_summary(stored), find_groups(stored) if groups or as_json else None
+    slices = find_slices(stored, list(map(nfc, keys))) if keys or as_json else {}
+    if as_json:
+        return print_json(to_jsonable_python({**record.model_dump(), "slices": slices, "groups": grouped}))
+    print_record(screen := Screen(), record, [] if keys or groups else find_examples(stored))
+    return print_parts(screen, slices, grouped)
 
 
 @click.command()

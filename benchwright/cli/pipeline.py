@@ -40,6 +40,8 @@ def check(
 
     async def work(session: "Session") -> "tuple[Outcome, Estimate]":
         await session.prepare(RunRequest(targets=list(targets), limit=limit))
+        if session.planner:
+            await session.planner.inspect()
         survey, needed = session.builder.survey, forecast(session)
         session.outcome.warnings += session.warnings(session.builder.as_it_stands) + needed.over(session.config.budget)
         if survey.report.complete:

@@ -80,6 +80,13 @@ def declared_in(section: str, noun: str) -> AfterValidator:
     return AfterValidator(check)
 
 
+def _seconds(duration: Any) -> float:
+    if not (found := re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?([smhdw])", str(duration).strip())):
+        raise ValueError("must be a number with s, m, h, d or w, as in 7d.")
+    return float(found[1]) * {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}[found[2]]
+
+
+Duration = Annotated[float, BeforeValidator(_seconds, json_schema_input_type=str)]
 ConfigPath = Annotated[Path, AfterValidator(_beside_config)]
 Name = Annotated[str, AfterValidator(_plain_name)]
 ModelName = Annotated[str, declared_in("models", "model")]

@@ -7,7 +7,7 @@ from pydantic import Field, field_validator
 from benchwright.config.endpoints import BudgetOptions, ModelOptions
 from benchwright.config.expectations import Expectation
 from benchwright.config.gates import CompareOptions, Share
-from benchwright.config.options import Name, Options
+from benchwright.config.options import Duration, Name, Options
 from benchwright.config.plugins import OneOf
 from benchwright.config.sources import KeyMap, Source
 from benchwright.criteria.base import Criterion
@@ -26,6 +26,8 @@ class EvaluateOptions(Options):
     """How often each case is asked."""
     max_errors: Share = 0.01
     """The share of results that may be errors. With more, the run is incomplete."""
+    keep_rows: Duration | None = None
+    """How long the rows that SQL returned are kept, such as 7d. The SQL, labels and scores stay."""
 
 
 class ValidateOptions(Options):

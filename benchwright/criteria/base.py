@@ -60,9 +60,13 @@ class Criterion(Plugin, ABC):
         """The keys that the benchmark must have. A case in which one is blank is skipped."""
         return self.reads_keys
 
-    def required_outputs(self) -> tuple[str, ...]:
-        """The outputs that a target must be able to give."""
-        return self.reads_outputs
+    def required_outputs(self) -> list[list[str]]:
+        """A target must be able to give one output of each list."""
+        return list(map(self.output_names, self.reads_outputs))
+
+    def slots(self) -> int:
+        """How many cases it can work on at once, besides those that its models can."""
+        return 0
 
     async def prepare(self, setting: Setting) -> None:
         """Starts what scoring needs, before `problems` and `identity` are asked. Raises UserError."""
@@ -82,8 +86,12 @@ class Criterion(Plugin, ABC):
         """Whatever decides its results, besides its options and its code."""
         return None
 
+    def data(self, setting: Setting) -> Any:
+        """The data that it scores against. Other data gives other results, but leaves people's labels standing."""
+        return None
+
     def fingerprint(self, setting: Setting) -> str:
-        """Results compare only if this is equal. Defaults are left out, so that a new option changes no fingerprint."""
+        """Defaults are left out, so that a new option changes no fingerprint."""
         options = self.model_dump(mode="json", exclude=set(self.operational), exclude_defaults=True)
         return digest([options, self.code_fingerprint(), self.identity(setting)])
 

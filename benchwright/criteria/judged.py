@@ -15,6 +15,8 @@ from benchwright.models.transport import Messages
 from benchwright.setting import PlannedCall, Setting
 from benchwright.text import as_text
 
+PROMPTS = Path(__file__).parent / "prompts"
+
 
 class Judged(Criterion):
     waits: ClassVar[bool] = True
@@ -28,28 +30,29 @@ class Judged(Criterion):
     def material(self, case: Case, outputs: dict[str, Any]) -> dict[str, Any]:
         """What the judge is shown, by the names that the prompt uses."""
 
+    def instructions(self) -> str:
+        return read_prompt(self.prompt_file)
+
     def models(self) -> list[str]:
         return [self.model]
 
     def identity(self, setting: Setting) -> Any:
-        return [_prompt(self.prompt_file), setting.models.options(self.model).identity]
+        return [self.instructions(), setting.models.options(self.model).identity]
 
     def plan(self, case: Case) -> list[PlannedCall]:
         """Takes the outputs to be as long as the references."""
         stand_in = {self.output_names(name)[0]: as_text(case.references) for name in self.reads_outputs}
-        return [PlannedCall(self.model, prompt_tokens(self._messages(case, stand_in)))]
+        return [PlannedCall(self.model, prompt_tokens(to_judge(self.instructions(), self.material(case, stand_in))))]
 
-    async def ask(self, subject: Subject, shape: builtins.type[Shape]) -> Shape:
-        messages = self._messages(subject.case, subject.outputs)
+    async def ask(self, subject: Subject, shape: builtins.type[Shape], messages: Messages | None = None) -> Shape:
+        messages = messages or to_judge(self.instructions(), self.material(subject.case, subject.outputs))
         return await subject.setting.model(self.model).ask(messages, shape, subject.trace, subject.repetition)
 
-    def _messages(self, case: Case, outputs: dict[str, Any]) -> Messages:
-        return [
-            {"role": "system", "content": _prompt(self.prompt_file)},
-            {"role": "user", "content": fence(self.material(case, outputs))},
-        ]
+
+def to_judge(instructions: str, material: dict[str, Any]) -> Messages:
+    return [{"role": "system", "content": instructions}, {"role": "user", "content": fence(material)}]
 
 
 @cache
-def _prompt(file: Path) -> str:
+def read_prompt(file: Path) -> str:
     return file.read_text(encoding="utf-8").strip()

@@ -1,23 +1,32 @@
 import asyncio
-import hashlib
 import re
-from functools import cached_property
-from pathlib import Path
-from threading import Event
-from typing import Any, ClassVar, Literal
+import time
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
+from urllib.parse import urlsplit
 
-from pydantic import PositiveFloat, PositiveInt, field_validator
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, PrivateAttr, field_validator
 
 from benchwright.criteria.base import Criterion, Subject, unknown_keys
-from benchwright.criteria.sql.matching import TooAmbiguous, difference
-from benchwright.criteria.sql.sqlite import DatabaseFailed, QueryFailed, Rows, run_query
+from benchwright.criteria.sql.connections import Connections
+from benchwright.criteria.sql.difference import Difference, difference, kept_rows
+from benchwright.criteria.sql.mapping import TooAmbiguous
+from benchwright.criteria.sql.opening import is_server
+from benchwright.criteria.sql.query import Database, DatabaseFailed, Limits, QueryFailed, Rows, Run
+from benchwright.criteria.sql.sqlite import Sqlite
 from benchwright.errors import CaseFailed, Problem
+from benchwright.models.calls import Trace
 from benchwright.results import Result, passed, pending
 from benchwright.setting import Setting
-from benchwright.templates import Template, TemplateText
+from benchwright.templates import Template, TemplateText, as_url_part
 from benchwright.text import as_text, count
 
-_CODE_FENCE = re.compile(r"^[ \t]*```(?:\w*[ \t]*\r?\n|sql\b)?(.*?)```", re.DOTALL | re.MULTILINE)
+if TYPE_CHECKING:
+    from benchwright.criteria.sql.stress import Stress
+
+_CODE_FENCE = re.compile(r"^[ \t]*```(?:[\w-]*[ \t]*\r?\n|sql\b)?(.*?)```", re.DOTALL | re.MULTILINE | re.IGNORECASE)
+_GENIE_DIGITS = 4
+_LISTED = 20
 
 
 class SqlResult(Criterion):
@@ -27,96 +36,207 @@ class SqlResult(Criterion):
     reads_outputs: ClassVar[tuple[str, ...]] = ("sql",)
     reads_keys: ClassVar[tuple[str, ...]] = ("expected_sql",)
     waits: ClassVar[bool] = True
-    operational: ClassVar[frozenset[str]] = Criterion.operational | {"timeout", "max_rows"}
+    operational: ClassVar[frozenset[str]] = Criterion.operational | {
+        *("database", "timeout", "max_rows", "concurrency", "retries")  # The database counts by its `data`.
+    }
 
     database: TemplateText
-    """A SQLite file. `{{ key }}` stands for a key of the case."""
+    """A SQLite or DuckDB file, or a SQLAlchemy URL. `{{ key }}` stands for a key of the case."""
     mismatch: Literal["review", "bad"] = "review"
     """Whether other rows await a person's review, or score 0 at once."""
+    rules: Literal["exact", "genie"] = "exact"
+    """With `genie`, numbers agree at 4 significant digits, and plain misses score 0 at once."""
+    ordered: bool | Literal["auto"] = False
+    """Whether the rows' order counts. With `auto`, it does where the expected SQL sorts its rows."""
+    significant_digits: Annotated[int, Field(ge=1, le=15)] | None = None
+    """Round all numbers to this many digits before comparing."""
+    stress: bool = False
+    """On SQLite, try each match on variations of the data, and send one that breaks there to review."""
     timeout: PositiveFloat = 30
     """Seconds that one query may take."""
     max_rows: PositiveInt = 100_000
     """A query that returns more counts as failed."""
+    concurrency: Annotated[int, Field(ge=1, le=256)] = 4
+    """The most cases whose queries run at once."""
+    retries: NonNegativeInt = 2
+    """Further tries after a lost connection or a busy database. A query that fails by itself gets none."""
+
+    _connections: Connections = PrivateAttr()
+    _stresses: "dict[Database, Stress]" = PrivateAttr(default_factory=dict)
 
     @field_validator("database")
     @classmethod
-    def _is_a_file(cls, database: str) -> str:
-        if "://" in database:
-            raise ValueError("must be the path of a SQLite file, not a URL.")
+    def _keep_data_out_of_the_host(cls, database: str) -> str:
+        if is_server(database) and "{{" in urlsplit(database.replace("[", "").replace("]", "")).netloc:
+            raise ValueError("a key can fill the database's name, but not the host or the login.")
         return database
 
     @cached_property
-    def _path(self) -> Template:
-        return Template(self.database)
+    def _address(self) -> Template:
+        return Template(self.database, as_url_part if is_server(self.database) else as_text)
 
     def required_keys(self) -> tuple[str, ...]:
         return ()  # A case without expected SQL goes to review.
 
     def database_keys(self) -> list[str]:
-        return self._path.keys
+        return self._address.keys
 
     def output_names(self, name: str) -> list[str]:
         return [self.keys[name]] if name in self.keys else [name, "response"]
 
+    def slots(self) -> int:
+        return self.concurrency
+
+    def evidence(self, subject: Subject) -> Any:
+        return [self._sql(subject), *(subject.case.values[key] for key in self._address.keys)]
+
+    async def prepare(self, setting: Setting) -> None:
+        self._connections = Connections(setting.folder, setting.gateway, self.concurrency, self.retries)
+        setting.cleanup.callback(self._connections.close)
+
     def problems(self, setting: Setting) -> list[Problem]:
-        problems = super().problems(setting) + unknown_keys(self._path.keys, setting, "database")
+        problems = super().problems(setting) + unknown_keys(self._address.keys, setting, "database")
         if not {"expected_sql"} & {*self.keys, *setting.keys}:
             problems.append(Problem('needs the key "expected_sql". Add it to map, or rebind it in `keys`.'))
-        if problems:
-            return problems
-        for file in self._files(setting):
+        for address in [] if problems else self._addresses(setting):
             try:
-                self._run(file, "SELECT count(*) FROM sqlite_master", Event())
-            except (DatabaseFailed, QueryFailed) as error:
-                fault = f"cannot read {file}: {error}." if file.exists() else f"there is no file {file}."
-                problems.append(Problem(fault, ("database",)))
-        return problems[:10]
+                database = self._connections.open(address)
+                with database.snapshot(self._limits()):
+                    pass
+                if self.stress and not isinstance(database, Sqlite):
+                    return [Problem(f"works on SQLite only, which {database.name} is not.", ("stress",))]
+            except DatabaseFailed as error:
+                name = "the database" if is_server(address) else address
+                problems.append(Problem(f"cannot read {name}: {error}.", ("database",)))
+            if len(problems) == 10:
+                break
+        return problems
 
-    def identity(self, setting: Setting) -> Any:
-        """The data decides the results too: when it changes, a baseline's SQL is run again."""
-        contents = []
-        for database in self._files(setting):
-            for file in (database, database.with_name(f"{database.name}-wal")):
-                if file.exists() and file.stat().st_size:
-                    with file.open("rb") as content:
-                        contents.append(hashlib.file_digest(content, "sha256").hexdigest())
-        return contents
+    def data(self, setting: Setting) -> Any:
+        """When a file's data changes, a baseline's SQL is run again."""
+        return [self._connections.open(address).identity() for address in self._addresses(setting)]
 
-    def _files(self, setting: Setting) -> list[Path]:
-        found = setting.benchmark.distinct(list({*self._path.keys, *self.where})) if setting.benchmark else []
-        return sorted({setting.folder / self._path.text(values) for values in found if self.selects(values)})
+    async def inspect(self, setting: Setting) -> list[Problem]:
+        cases: dict[tuple[str, str], str] = {}
+        for case in setting.benchmark.cases() if setting.benchmark else ():
+            if not self.exemption(case) and (sql := _unfenced(as_text(self.key(case, "expected_sql")))):
+                cases.setdefault((self._address.text(case.values), sql), case.id)
+
+        async def fault(address: str, sql: str) -> str | None:
+            database, limits = self._connections.open(address), self._limits()
+            try:
+                await self._connections.use(database, limits, partial(database.rehearse, sql, limits), 1)
+            except (QueryFailed, CaseFailed) as error:
+                return f"the expected SQL of case {cases[address, sql]} fails: {str(error).rstrip('.')}."
+            return None
+
+        faults = [found for found in await asyncio.gather(*(fault(*query) for query in cases)) if found]
+        more = [f"{len(faults) - _LISTED:,} more expected queries fail."] * (len(faults) > _LISTED)
+        return list(map(Problem, faults[:_LISTED] + more))
 
     async def score(self, subject: Subject) -> Result:
-        sql = self.output(subject.outputs, "sql")
-        if len(fenced := _CODE_FENCE.findall(sql)) == 1:
-            sql = fenced[0]
-        expected_sql = as_text(self.key(subject.case, "expected_sql"))
-        if not expected_sql.strip():
-            return pending("The case has no expected SQL to compare with.")
-        file = subject.setting.folder / self._path.text(subject.case.values)
-        cancelled = Event()
-        try:
-            return await asyncio.to_thread(self._compare, file, expected_sql, sql, cancelled)
-        except DatabaseFailed as error:
-            raise CaseFailed(f"Cannot read {file.name}: {error}.") from None
-        finally:
-            cancelled.set()
+        database, limits = self._connections.open(self._address.text(subject.case.values)), self._limits()
+        expected_sql = _unfenced(as_text(self.key(subject.case, "expected_sql")))
+        work = partial(self._judge, database, limits, expected_sql, self._sql(subject), subject.trace)
+        result = await self._connections.use(database, limits, work, 70 if self.stress else 2)
+        if result.rows and subject.setting.keep_rows is not None:
+            result.rows.until = time.time() + subject.setting.keep_rows
+        return result
 
-    def _compare(self, file: Path, expected_sql: str, sql: str, cancelled: Event) -> Result:
+    def _judge(self, database: Database, limits: Limits, expected_sql: str, sql: str, trace: Trace) -> Result:
+        expected = actual = found = None
+        with database.snapshot(limits) as run:
+            try:
+                expected = _traced(run, expected_sql, "expected SQL", trace) if expected_sql else None
+            except QueryFailed as error:
+                raise CaseFailed(f"The benchmark's expected SQL fails: {error}.") from None
+            try:
+                actual = None if not sql else expected if sql == expected_sql else _traced(run, sql, "SQL", trace)
+                found = None if actual else Difference("The target gave no SQL.")
+            except QueryFailed as error:
+                found = Difference(f"The SQL fails: {error}.")
+        if not expected:
+            found = Difference(f"The case has no expected SQL to compare with. {found.reason if found else ''}".strip())
+            return _with_rows(pending(found.reason), None, actual, found)
         try:
-            expected = self._run(file, expected_sql, cancelled)
-        except QueryFailed as error:
-            raise CaseFailed(f"The benchmark's expected SQL fails: {error}.") from None
-        try:
-            fault = difference(expected, self._run(file, sql, cancelled)) if sql.strip() else "The target gave no SQL."
-        except QueryFailed as error:
-            fault = f"The SQL fails: {error}."
+            if actual:
+                found = difference(
+                    expected, actual, ordered=self._in_order(expected_sql, database), digits=self._digits
+                )
         except TooAmbiguous:
-            return pending("Too many columns hold the same values to tell whether the rows match.")
-        if fault is None:
-            size = len(expected.rows)
-            return passed(True, f"The same {count(size, 'row')} as expected." if size else "Both results are empty.")
-        return passed(False, fault) if self.mismatch == "bad" else pending(fault)
+            found = Difference("Too many columns hold the same values to tell whether the rows match.")
+            return _with_rows(pending(found.reason), expected, actual, found)
+        if found:
+            bad = self.mismatch == "bad" or (self.rules == "genie" and _is_plain_miss(expected, actual))
+            return _with_rows(passed(False, found.reason) if bad else pending(found.reason), expected, actual, found)
+        size = len(expected.rows)
+        reason = (
+            f"The same {count(size, 'row')} as expected." if size else "Both results are empty, which proves little."
+        )
+        if self.stress and sql != expected_sql:
+            stressed = self._stress_of(database).find(expected_sql, sql, limits, self._digits)
+            if not isinstance(stressed, int):
+                lucky = f"{reason} That may be luck, since they differ on a variation of the data. {stressed[2].reason}"
+                return _with_rows(pending(lucky), *stressed)
+            reason += f" They also agree on {count(stressed, 'variation')} of the data."
+        return _with_rows(passed(True, reason), expected, actual, None)
 
-    def _run(self, file: Path, sql: str, cancelled: Event) -> Rows:
-        return run_query(file, sql, timeout=self.timeout, max_rows=self.max_rows, cancelled=cancelled)
+    @property
+    def _digits(self) -> int | None:
+        return self.significant_digits or (_GENIE_DIGITS if self.rules == "genie" else None)
+
+    def _in_order(self, expected_sql: str, database: Database) -> bool:
+        if self.ordered != "auto":
+            return self.ordered
+        from benchwright.criteria.sql.syntax import sorts_its_rows
+
+        return sorts_its_rows(expected_sql, database.dialect)
+
+    def _stress_of(self, database: Database) -> "Stress":
+        from benchwright.criteria.sql.stress import Stress
+
+        assert isinstance(database, Sqlite)
+        return self._stresses.setdefault(database, Stress(database))
+
+    def _limits(self) -> Limits:
+        return Limits(self.timeout, self.max_rows)
+
+    def _sql(self, subject: Subject) -> str:
+        return _unfenced(self.output(subject.outputs, "sql"))
+
+    def _addresses(self, setting: Setting) -> list[str]:
+        found = setting.benchmark.distinct(list({*self._address.keys, *self.where})) if setting.benchmark else []
+        return sorted({self._address.text(values) for values in found if self.selects(values)})
+
+
+def _unfenced(text: str) -> str:
+    """Of several blocks, only one that alone is marked as SQL: to choose among queries would be to guess."""
+    blocks = list(_CODE_FENCE.finditer(text))
+    marked = [block for block in blocks if "sql" in block[0].lstrip().partition("\n")[0].lower()]
+    chosen = blocks if len(blocks) == 1 else marked
+    return (chosen[0][1] if len(chosen) == 1 else text).strip()
+
+
+def _traced(run: Run, sql: str, name: str, trace: Trace) -> Rows:
+    span = trace.begin(name, started := time.time())
+    span["request"] = {"sql": sql}
+    try:
+        rows = run(sql)
+        span["reply"] = count(len(rows.rows), "row")
+        return rows
+    except (QueryFailed, DatabaseFailed) as error:
+        span["error"] = str(error)
+        raise
+    finally:
+        span["seconds"] = round(time.time() - started, 3)
+
+
+def _is_plain_miss(expected: Rows, actual: Rows | None) -> bool:
+    if not actual or not actual.rows or len(actual.columns) > len(expected.columns):
+        return True
+    return all(len(result.rows) == len(result.columns) == 1 for result in (expected, actual))
+
+
+def _with_rows(result: Result, expected: Rows | None, actual: Rows | None, found: Difference | None) -> Result:
+    result.rows = kept_rows(expected, actual, found)
+    return result

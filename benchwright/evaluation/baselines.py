@@ -60,8 +60,7 @@ def _last_finished(target: str, candidate: Run, store: Store) -> StoredRun | Non
 
 
 def changed_criteria(baseline: Run, candidate: Run) -> list[str]:
-    before = {name: definition.fingerprint for name, definition in baseline.definitions.items()}
-    return [name for name, definition in candidate.definitions.items() if before.get(name) != definition.fingerprint]
+    return [name for name, one in candidate.definitions.items() if not one.is_like(baseline.definitions.get(name))]
 
 
 def same_questions(stored: StoredRun, benchmark: Benchmark, cases: int) -> Iterator[tuple[int, Case, Attempt]]:

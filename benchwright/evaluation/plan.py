@@ -100,6 +100,15 @@ class Planner:
             self._find_baselines(jobs, request.baseline)
         return jobs
 
+    async def inspect(self) -> None:
+        """Raises what only `check` looks for."""
+        problems: list[Problem] = []
+        for name, criterion in self._evaluate.criteria.items():
+            with collecting(problems, "evaluate", "criteria", name):
+                raise UserError(*await criterion.inspect(self._setting))
+        if problems:
+            raise self._loaded.locator.error(problems)
+
     def fresh_jobs(self, benchmark: Benchmark) -> list[Job]:
         blank = self._blank_run(benchmark, self._request.limit)
         return [Job(self._run_of(blank, name, target), target) for name, target in self._targets.items()]
@@ -125,6 +134,7 @@ class Planner:
                 name: CriterionDefinition(
                     type=criterion.type,
                     fingerprint=criterion.fingerprint(self._setting),
+                    data=None if (data := criterion.data(self._setting)) is None else digest(data),
                     weight=criterion.weight,
                     outputs=[criterion.output_names(output)[0] for output in criterion.reads_outputs],
                 )

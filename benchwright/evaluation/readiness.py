@@ -35,7 +35,7 @@ def check_criteria(
     """Against the benchmark, and against what each target can give."""
     for name, criterion in evaluate.criteria.items():
         found = criterion.problems(setting) if keys_known else []
-        for output in map(criterion.output_names, criterion.required_outputs()):
+        for output in criterion.required_outputs():
             found += [
                 Problem(
                     f'reads the output "{output[0]}", which the target {target_name} does not give. '

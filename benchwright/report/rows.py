@@ -11,6 +11,7 @@ from benchwright.text import as_text
 if TYPE_CHECKING:
     from benchwright.analysis.comparison import Comparison
     from benchwright.analysis.gates import GateResult
+    from benchwright.analysis.slices import Group, Slice
     from benchwright.benchmark.version import Benchmark
     from benchwright.evaluation.estimate import Estimate
     from benchwright.store.stored_run import StoredRun
@@ -34,6 +35,10 @@ def score(summary: CriterionSummary) -> str:
 
 
 def criteria(run: Run) -> list[Row]:
+    return _criteria(run.criteria)
+
+
+def _criteria(summaries: dict[str, CriterionSummary]) -> list[Row]:
     return [
         {
             "Criterion": name,
@@ -44,7 +49,29 @@ def criteria(run: Run) -> list[Row]:
             "Errors": f"{summary.errors:,}",
             "Skipped": f"{summary.skipped:,}",
         }
-        for name, summary in run.criteria.items()
+        for name, summary in summaries.items()
+    ]
+
+
+def slices(key: str, parts: "Sequence[Slice]") -> list[Row]:
+    return [
+        {"Key": key, "Value": brief(part.value, 60), "Cases": f"{part.cases:,}"} | row
+        for part in parts
+        for row in _criteria(part.criteria)
+        if part.criteria[row["Criterion"]].at_least is not None
+    ]
+
+
+def groups(found: "Sequence[Group]") -> list[Row]:
+    return [
+        {
+            "Criterion": group.criterion,
+            "Phrasings": group.phrasings,
+            "Scores": ", ".join(
+                f"{case} {'?' if score is None else f'{score:.3g}'}" for case, score in group.scores.items()
+            ),
+        }
+        for group in found
     ]
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from benchwright.analysis.comparison import Comparison
 from benchwright.analysis.examples import Example
 from benchwright.analysis.outcome import Outcome
+from benchwright.analysis.slices import Group, Slice
 from benchwright.building.report import BuildReport
 from benchwright.errors import Exit
 from benchwright.report import building, rows, wording
@@ -102,15 +103,14 @@ def print_run(screen: Screen, run: Run, examples: list[Example]) -> None:
     if run.overall is not None and len(run.criteria) > 1:
         screen.line(f"  Weighted overall: {rows.figure(run.overall)}")
     for name, summary in run.criteria.items():
-        if summary.pass_k:
-            screen.line(
-                f"  {name}: all {len(summary.pass_k)} repetitions score 1 in {summary.pass_k[-1]:.0%} of cases."
-            )
+        for note in wording.steadiness(name, summary):
+            screen.line(f"  {note}")
     for example in examples:
         standing = wording.standing(example.status, example.score)
         screen.line(f"\n  {example.case_id}  {wording.brief(example.inputs)}")
         output = [("output", wording.brief(example.outputs))] if example.outputs else []
-        screen.labelled([*output, (example.criterion, f"{standing} {wording.brief(example.reason)}")])
+        reason = wording.brief(f"{example.reason} {example.differing_rows}")
+        screen.labelled([*output, (example.criterion, f"{standing} {reason}")])
 
 
 def print_verdicts(screen: Screen, outcome: Outcome) -> None:
@@ -139,7 +139,7 @@ def _print_comparison(screen: Screen, comparison: Comparison) -> None:
             screen.line(f"\n{len(cases)} of the {count(number, 'case')} that got {direction} on {name}:", "bold")
         for case in cases:
             screen.line(f"  {case.case_id}  {wording.brief(case.inputs)}")
-            screen.labelled(wording.before_and_after(case))
+            screen.labelled(wording.before_and_after(case, with_rows=True))
 
 
 def print_ending(screen: Screen, outcome: Outcome, resume: str | None) -> None:
@@ -194,3 +194,12 @@ def print_record(screen: Screen, run: Run, examples: list[Example]) -> None:
     screen.labelled(((label, fact) for label, fact in facts.items() if fact), indent=2)
     screen.line()
     print_run(screen, run, examples)
+
+
+def print_parts(screen: Screen, slices: dict[str, list[Slice]], groups: list[Group] | None) -> None:
+    for key, parts in slices.items():
+        screen.line(f"\nBy {key}", "bold")
+        screen.table([{name: cell for name, cell in row.items() if name != "Key"} for row in rows.slices(key, parts)])
+    if groups is not None:
+        screen.line("\nGroups" if groups else "\nNo group has more than one case.", "bold")
+        screen.table(rows.groups(groups))

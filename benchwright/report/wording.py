@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from benchwright.analysis.gates import GateResult
     from benchwright.analysis.outcome import Outcome
     from benchwright.models.calls import Usage
+    from benchwright.store.run import CriterionSummary
 
 LEGEND = "Scores run from 0 to 1. Were more such cases asked, the score would very likely lie in the 95% interval."
 
@@ -68,11 +69,27 @@ def standing(status: str, score: float | None) -> str:
     return f"Score {score:.3g}." if status == "scored" else f"{status.capitalize()}."
 
 
-def before_and_after(case: "MovedCase") -> list[tuple[str, str]]:
+def before_and_after(case: "MovedCase", *, with_rows: bool = False) -> list[tuple[str, str]]:
     lines = []
     for label, side in (("before", case.baseline), ("after", case.candidate)):
-        lines += [(label, brief(side.outputs)), ("", f"{standing(side.status, side.score)} {brief(side.reason)}")]
+        reason = brief(f"{side.reason} {side.differing_rows * with_rows}")
+        lines += [(label, brief(side.outputs)), ("", f"{standing(side.status, side.score)} {reason}")]
     return lines
+
+
+def steadiness(name: str, summary: "CriterionSummary") -> list[str]:
+    found = []
+    if summary.spread is not None:
+        found.append(
+            f"{name}: repetitions differ in {count(summary.unsteady or 0, 'case')} (spread {summary.spread:.3f})."
+        )
+    if summary.pass_k:
+        chances = ", ".join(f"{chance:.3f}" for chance in summary.pass_k[:10])
+        found.append(f"{name}: the chance that k tries all score 1 (pass^k) is, from k = 1: {chances}.")
+    if groups := summary.phrasings:
+        rest = "".join(f", {word} in {groups[word]:,}" for word in ("disagree", "undecided") if groups[word])
+        found.append(f"{name}: phrasings agree in {groups['agree']:,} of {count(sum(groups.values()), 'group')}{rest}.")
+    return found
 
 
 def gate_name(gate: "GateResult") -> str:

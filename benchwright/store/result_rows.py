@@ -3,8 +3,9 @@
 import json
 import time
 from collections.abc import Sequence
+from datetime import UTC
 
-from sqlalchemy import Engine, delete, select
+from sqlalchemy import Engine, delete, select, update
 
 from benchwright.results import Attempt, KeptRows
 from benchwright.store import tables
@@ -22,6 +23,18 @@ def attach_rows(engine: Engine, run_id: str, attempts: Sequence[Attempt]) -> Non
             attempt = by_place.get((case_id, repetition))
             if attempt and (until is None or until > time.time()) and attempt.results[criterion].status != "error":
                 attempt.results[criterion].rows = KeptRows(**json.loads(content), until=until)
+
+
+def keep_at_most(engine: Engine, pipeline: str, seconds: float) -> None:
+    """Applies to the pipeline's earlier runs too, where they were to keep their rows for ever."""
+    runs = tables.runs.c
+    unlimited = select(_ROWS.run_id).where(_ROWS.until.is_(None))
+    with engine.begin() as connection:
+        query = select(runs.id, runs.started_at).where(runs.pipeline == pipeline, runs.id.in_(unlimited))
+        for run_id, started in connection.execute(query).all():
+            until = started.replace(tzinfo=started.tzinfo or UTC).timestamp() + seconds
+            connection.execute(update(tables.result_rows).where(_ROWS.run_id == run_id).values(until=until))
+    expire_rows(engine)
 
 
 def expire_rows(engine: Engine) -> None:

@@ -12,6 +12,7 @@ RunStatus = Literal["running", "paused", "completed", "needs_review", "incomplet
 FINISHED: tuple[RunStatus, ...] = ("completed", "needs_review")
 Id = Annotated[str, Field(pattern="^[0-9a-f]+$")]
 """Ids and names become file names, and a run file may come from anywhere."""
+_IF_ANY = Field(exclude_if=lambda value: value is None)
 
 
 class BenchmarkInfo(BaseModel):
@@ -30,17 +31,29 @@ class CriterionSummary(BaseModel):
     pending: int
     errors: int
     skipped: int
-    pass_k: list[float] | None = Field(default=None, exclude_if=lambda value: value is None)
+    pass_k: Annotated[list[float] | None, _IF_ANY] = None
+    spread: Annotated[float | None, _IF_ANY] = None
+    """The standard deviation of a case's score from one repetition to the next."""
+    unsteady: Annotated[int | None, _IF_ANY] = None
+    """The cases whose repetitions did not all get the same score."""
+    phrasings: Annotated[dict[str, int] | None, _IF_ANY] = None
+    """Of the groups with several cases, in how many the scores agree, disagree or are undecided."""
 
 
 class CriterionDefinition(BaseModel):
     type: str
     fingerprint: str
+    data: str | None = None
+    """A hash of the data that it scores against."""
     weight: float
     outputs: list[str]
     """The outputs that it reads."""
     answered_by: list[str] = Field(default_factory=list)
     """The names under which its judge's server answered."""
+
+    def is_like(self, other: "CriterionDefinition | None") -> bool:
+        """Whether results under the two can be compared."""
+        return other is not None and (self.fingerprint, self.data) == (other.fingerprint, other.data)
 
     def read_from(self, outputs: dict[str, Any] | None) -> dict[str, Any]:
         """The outputs to show beside one of its results."""

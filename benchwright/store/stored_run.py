@@ -1,21 +1,28 @@
 """Reading a run, wherever its attempts are."""
 
+import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import IO
 
+import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 from sqlalchemy import Engine
 
 from benchwright.benchmark.version import Benchmark
-from benchwright.errors import UserError
+from benchwright.errors import UserError, suggest
 from benchwright.results import Attempt
 from benchwright.store import runfile
 from benchwright.store.journal import Entry, read_entries
 from benchwright.store.result_rows import attach_rows
 from benchwright.store.run import Run
 from benchwright.store.scores import COLUMNS, Scores
+from benchwright.text import as_text, clip
+
+FEW_VALUES = 20
 
 
 class StoredRun(ABC):
@@ -37,6 +44,26 @@ class StoredRun(ABC):
             if self.engine:
                 attach_rows(self.engine, self.run.id, attempts)
             yield from attempts
+
+    def rows_by_value(self, keys: Sequence[str] = ()) -> dict[str, dict[str, NDArray[np.intp]]]:
+        """For each key and each of its values, the rows of `scores`. By default, the metadata with a few values."""
+        found: dict[str, dict[str, list[int]]] = {key: {} for key in keys}
+        cases = (case for batch in self.batches(["case"]) for case in batch.column("case").to_pylist())
+        for row, case in enumerate(map(json.loads, islice(cases, 0, None, self.run.repetitions))):
+            values = case["input"] | case["reference"] | case["metadata"]
+            for key in (key for key in keys if key not in values):
+                raise UserError(f'no key is named "{key}". {suggest(key, values, "keys")}')
+            if not row and not keys:
+                found = {key: {} for key in case["metadata"]}
+            for key, rows in found.items():
+                rows.setdefault(clip(as_text(values[key]).strip(), 200), []).append(row)
+            if not (found := {key: rows for key, rows in found.items() if keys or len(rows) <= FEW_VALUES}):
+                break
+        return {
+            key: {value: np.array(rows[value], np.intp) for value in sorted(rows)}
+            for key, rows in found.items()
+            if keys or 1 < len(rows) <= len(self.scores.case_ids) / 2
+        }
 
     def write(self, file: IO[bytes]) -> None:
         runfile.write(file, self.run, self.batches(), lambda scores: self.run)

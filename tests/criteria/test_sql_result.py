@@ -1,14 +1,16 @@
 import itertools
 import sqlite3
+import time
 from collections import Counter
 from contextlib import closing
 
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchwright.criteria.sql.matching import difference
-from benchwright.criteria.sql.sqlite import Rows
+from benchwright.criteria.sql.difference import difference
+from benchwright.criteria.sql.query import Rows
 
 PAIRS = {
     "row order": ("SELECT a FROM t", "SELECT a FROM t ORDER BY a DESC", True),
@@ -44,11 +46,11 @@ def judge(project):
     with closing(sqlite3.connect(project.path / "my #1?.sqlite")) as database:
         database.executescript("CREATE TABLE t (a, b); INSERT INTO t VALUES (1, 'x'), (2, 'y'), (2, 'z')")
 
-    def judge(pairs, exit=0, **options):
+    def judge(pairs, exit=0, evaluate=None, **options):
         project.cases([{"query": f"q{n}", "expected_sql": pair[0], "db": "my #1?"} for n, pair in enumerate(pairs)])
         criterion = {"type": "sql_result", "database": "{{ db }}.sqlite"} | options
         target = project.recorded("app", [pair[1] for pair in pairs], "sql")
-        project.config({"app": target}, {"rows": criterion}, reference="expected_sql")
+        project.config({"app": target}, {"rows": criterion}, reference="expected_sql", evaluate=evaluate)
         return project.run(exit=exit), project.results() if exit != 2 else None
 
     return judge
@@ -67,13 +69,72 @@ def test_mismatch_bad_scores_zero_and_says_how_the_rows_differ(judge):
     _, (row, unknown) = judge(
         [("SELECT a, b FROM t", "SELECT b, a FROM t WHERE b < 'z'"), ("", "SELECT 1")], mismatch="bad"
     )
-    assert (row["score"], row["label"], row["reason"]) == (0, "bad", "It returns 2 rows, not 3. Missing: (2, 'z').")
+    assert (row["score"], row["label"], row["reason"]) == (
+        0,
+        "bad",
+        "It returns 2 rows, not 3: 1 missing row. Missing: (2, 'z').",
+    )
     assert unknown["status"] == "pending"
 
 
-def test_a_broken_reference_is_the_benchmarks_error(judge):
+def test_a_mismatch_says_how(judge):
+    reasons = {
+        "SELECT b FROM t": "It lacks 1 column: a. The other columns agree.",
+        "SELECT 9 AS n, b, a FROM t": "It returns 1 extra column: n. The other columns agree.",
+        "SELECT a, b FROM t UNION ALL SELECT 3, NULL": "It returns 4 rows, not 3: 1 extra row. Unexpected: (3, NULL).",
+        "SELECT replace(b, 'x', '가'), a FROM t": (
+            "One cell differs, in the column b. Missing: (1, 'x'). Unexpected: (1, '가')."
+        ),
+        "SELECT c FROM t": "The SQL fails: no such column: c.",
+    }
+    _, rows = judge([("SELECT a, b FROM t", sql) for sql in reasons])
+    assert [(row["label"], row["reason"]) for row in rows] == [("needs_review", text) for text in reasons.values()]
+
+
+def test_genie_rules_round_to_four_digits_and_make_plain_misses_bad(judge):
+    labels = {
+        ("SELECT 1.0 / 3", "SELECT 0.33332"): "good",
+        ("SELECT 123456", "SELECT 123461.5"): "good",
+        ("SELECT a FROM t WHERE 0", "SELECT b FROM t WHERE 0"): "good",
+        ("SELECT 1.0 / 3", "SELECT 0.333"): "bad",
+        ("SELECT a FROM t", "SELECT c FROM t"): "bad",
+        ("SELECT a FROM t", "SELECT a FROM t WHERE 0"): "bad",
+        ("SELECT a FROM t", "SELECT a, b FROM t"): "bad",
+        ("SELECT a, b FROM t", "SELECT a FROM t"): "needs_review",
+        ("SELECT a FROM t", "SELECT DISTINCT a FROM t"): "needs_review",
+    }
+    assert [row["label"] for row in judge(list(labels), rules="genie")[1]] == list(labels.values())
+
+
+@pytest.mark.parametrize(("ordered", "labels"), [(True, ["bad", "bad", "good"]), ("auto", ["bad", "good", "good"])])
+def test_the_order_of_rows_can_count(judge, ordered, labels):
+    backwards = "SELECT b, a FROM t ORDER BY b DESC"
+    expected = ["SELECT a, b FROM t ORDER BY b", "SELECT a, b FROM (SELECT * FROM t ORDER BY b)", backwards + ", a"]
+    assert [
+        row["label"] for row in judge([(sql, backwards) for sql in expected], ordered=ordered, mismatch="bad")[1]
+    ] == labels
+
+
+def test_rows_are_kept_for_review_until_they_expire_and_never_go_into_a_run_file(judge, project):
+    pair = ("SELECT 'con' || 'fidential' AS word", "SELECT 'other'")
+    first = judge([pair])[0].run["id"]
+    kept = project.case("c0")["results"]["rows"]["rows"]
+    assert kept["expected"] == {"columns": ["word"], "rows": [["confidential"]], "differing": 1, "total": 1}
+    project.cli("export", first, "--to", "run.parquet")
+    assert "confidential" not in str(pq.read_table(project.path / "run.parquet").to_pylist())
+
+    second = judge([pair], evaluate={"keep_rows": "1s"})[0].run["id"]
+    time.sleep(1)
+    for run in (first, second):
+        (row,) = project.results(run)
+        assert (row["reason"], row["output"]) == ("One cell differs, in the column word.", pair[1])
+    assert not any(b"confidential" in file.read_bytes() for file in project.workspace.rglob("*.sqlite*"))
+
+
+def test_a_broken_reference_is_the_benchmarks_error_and_check_finds_it(judge, project):
     _, (row,) = judge([("SELECT c FROM t", "SELECT c FROM t")], exit=3, mismatch="bad")
     assert (row["status"], row["reason"]) == ("error", "The benchmark's expected SQL fails: no such column: c.")
+    assert "the expected SQL of case c0 fails: no such column: c." in project.refused("check", "demo.yaml")
 
 
 def test_the_sql_can_change_nothing_and_reach_nothing_else(judge, project):
@@ -100,7 +161,10 @@ def test_an_endless_query_meets_a_limit(judge):
 
 
 def test_a_missing_database_is_found_before_the_run(judge, project):
-    assert "there is no file" in judge([("SELECT 1", "SELECT 1")], exit=2, database="other.sqlite")[0].err
+    assert (
+        "cannot read other.sqlite: No such file"
+        in judge([("SELECT 1", "SELECT 1")], exit=2, database="other.sqlite")[0].err
+    )
     assert "not a database" in judge([("SELECT 1", "SELECT 1")], exit=2, database="cases.csv")[0].err
     assert not (project.path / "other.sqlite").exists()
 
