@@ -1,18 +1,23 @@
 """Tool calls and their results, read from what agents and their frameworks return.
 
-It knows OpenAI's chat messages and response items, Anthropic's content blocks, and plain `{name, arguments}`.
+It knows OpenAI's chat messages and response items, the content blocks of Anthropic, Gemini and Bedrock, and plain
+`{name, arguments}`.
 """
 
+import re
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from benchwright.errors import CaseFailed
-from benchwright.text import as_data, as_text, clip
+from benchwright.text import as_data, as_text
 
-_ARGUMENTS = ("arguments", "input", "args", "kwargs", "parameters")
+_ARGUMENTS = ("arguments", "input", "args", "kwargs", "parameters", "params")
 _RESULT = ("result", "output")
 _CALLING = ("tool_use", "server_tool_use", "mcp_tool_use", "function_call", "custom_tool_call", "mcp_call", "tool_call")
+_CALL_FIELDS = ("functionCall", "function_call", "toolUse")
+_NAMES = re.compile(r"[^()\[\]{}]+")
 
 
 @dataclass(slots=True)
@@ -25,32 +30,39 @@ class ToolCall:
 
 
 def read_calls(value: Any) -> list[ToolCall]:
-    """From a list of calls or of names, which may be JSON in a cell."""
-    return [_call(item) for item in _items(value)]
+    """From a list of calls or of names, which may be JSON in a cell, or names with commas between them."""
+    calls = []
+    for item in _items(value):
+        if isinstance(item, str) and _NAMES.fullmatch(item):
+            calls += [ToolCall(name.strip()) for name in re.split("[,;\n]", item) if name.strip()]
+        else:
+            calls.append(_call(as_data(item)))
+    return calls
 
 
 def calls_in(messages: Any, history: Any = None) -> list[ToolCall]:
     """In order, each with its result. Messages that repeat the case's `history` are not the target's doing."""
     turns, earlier = _items(messages), _items(history)
-    if not all(isinstance(turn, dict) for turn in turns):
-        raise CaseFailed(f"The messages are not a list of chat messages: {clip(as_text(messages), 200)}")
+    for turn in turns:
+        if _role(turn) is None:  # Passed over, it could hide a forbidden call.
+            raise CaseFailed(f"A chat message has a role or a type, and this has neither: {_sketch(turn)}.")
     turns, earlier = ([turn for turn in part if _role(turn) != "system"] for part in (turns, earlier))
     calls: list[ToolCall] = []
-    unanswered: list[ToolCall] = []
+    unanswered: dict[str, deque[ToolCall]] = defaultdict(deque)
     for turn in turns[len(earlier) :] if turns[: len(earlier)] == earlier else turns:
         for part in _parts(turn):
             if isinstance(part, ToolCall):
                 calls.append(part)
-                unanswered.append(part)
+                unanswered[as_text(part.id)].append(part)
             # Agents reuse an id within one conversation, so a result goes to the first call that still lacks one.
-            elif (at := next((at for at, call in enumerate(unanswered) if call.id == part[0]), None)) is not None:
-                unanswered.pop(at).result = _plain(part[1])
+            elif waiting := unanswered[as_text(part[0])]:
+                waiting.popleft().result = _plain(part[1])
     return calls
 
 
 def _items(value: Any) -> list[Any]:
     value = as_data(value)
-    return value if isinstance(value, list) else [] if value is None or value == "" else [value]
+    return value if isinstance(value, list) else [value] if as_text(value).strip() else []
 
 
 def _role(turn: Any) -> Any:
@@ -59,31 +71,49 @@ def _role(turn: Any) -> Any:
 
 def _parts(turn: dict[str, Any]) -> Iterator[ToolCall | tuple[Any, Any]]:
     """Calls, and results with their call's id."""
-    if _role(turn) in ("tool", "function") and not isinstance(turn.get("tool_calls"), list):
-        yield turn.get("tool_call_id"), turn.get("content")
+    fields = turn["data"] if isinstance(turn.get("data"), dict) else turn  # As LangChain serialises a message.
+    if turn.get("type") == "function" and "function" in turn:  # A call that stands among the messages.
+        yield _call(turn)
         return
-    listed = read_calls(turn.get("tool_calls") or turn.get("function_call"))
+    if _role(turn) in ("tool", "function") and not fields.get("tool_calls") and "parts" not in fields:
+        yield fields.get("tool_call_id"), fields.get("content")
+        return
+    listed = read_calls(fields.get("tool_calls") or fields.get("function_call"))
     yield from listed
-    content = turn.get("content")
-    for block in [turn, *(content if isinstance(content, list) else ())]:
-        kind = str(block.get("type")) if isinstance(block, dict) else ""
-        if kind in _CALLING and not listed:  # LangChain gives Anthropic's calls in both places.
-            yield _call(block)
+    content = fields.get("content") or fields.get("parts")
+    blocks = [block for block in content if isinstance(block, dict)] if isinstance(content, list) else []
+    for block in [turn, *blocks]:
+        kind = str(block.get("type"))
+        call = block if kind in _CALLING else next(filter(None, map(block.get, _CALL_FIELDS)), None)
+        if call and not listed:  # LangChain gives Anthropic's calls in both places.
+            yield _call(call)
         elif kind.endswith("tool_result"):
             yield block.get("tool_use_id"), block.get("content")
         elif kind.endswith("call_output"):
             yield block.get("call_id"), block.get("output")
+        elif isinstance(result := block.get("toolResult"), dict):
+            yield result.get("toolUseId"), result.get("content")
+        elif isinstance(result := block.get("functionResponse") or block.get("function_response"), dict):
+            yield result.get("id"), result.get("response")
 
 
 def _call(item: Any) -> ToolCall:
-    if isinstance(item, str) and item.strip() and not item.lstrip().startswith(("[", "{")):
-        return ToolCall(item.strip())
-    fields = item | item["function"] if isinstance(item, dict) and isinstance(item.get("function"), dict) else item
-    if not isinstance(fields, dict) or not isinstance(fields.get("name"), str):
-        raise CaseFailed(f"A tool call is a name or has a name, and this is neither: {clip(as_text(item), 200)}")
+    fields = item if isinstance(item, dict) else {}
+    for inner in ("function", "custom"):
+        fields = fields | fields[inner] if isinstance(fields.get(inner), dict) else fields
+    if not isinstance(fields.get("name"), str) or not fields["name"].strip():
+        raise CaseFailed(f"A tool call is a name or has a name, and this is neither: {_sketch(item)}.")
     arguments, result = (next((fields[n] for n in names if n in fields), None) for names in (_ARGUMENTS, _RESULT))
     arguments = {} if arguments == "" else as_data(arguments)
-    return ToolCall(fields["name"], arguments, result, fields.get("call_id", fields.get("id")))
+    call_id = fields.get("call_id") or fields.get("toolUseId") or fields.get("id")
+    return ToolCall(fields["name"], arguments, result, call_id)
+
+
+def _sketch(item: Any) -> str:
+    if isinstance(item, dict):
+        return f"a mapping of {', '.join(list(item)[:10]) or 'nothing'}"
+    text = as_text(item) or "null"
+    return text if len(text) <= 200 else f"{len(text):,} characters that are not such JSON"
 
 
 def _plain(content: Any) -> Any:

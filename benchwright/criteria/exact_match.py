@@ -1,19 +1,28 @@
 from typing import ClassVar
 
+from benchwright.criteria.answers import Answered, any_of
 from benchwright.criteria.base import Subject
 from benchwright.criteria.textual import Textual, quoted
 from benchwright.results import Result, passed
-from benchwright.text import as_text
+from benchwright.text import as_data, as_text
 
 
-class ExactMatch(Textual):
-    """The response is the expected response, apart from white space at its ends."""
+class ExactMatch(Answered, Textual):
+    """The response is the expected response, or an acceptable one, apart from white space at its ends."""
 
-    revision: ClassVar[int] = 1
-    reads_keys: ClassVar[tuple[str, ...]] = ("expected_response",)
+    revision: ClassVar[int] = 2
 
     async def score(self, subject: Subject) -> Result:
-        expected = as_text(self.key(subject.case, "expected_response")).strip()
-        if self.comparable(self.output(subject.outputs, "response").strip()) == self.comparable(expected):
+        response = self.output_data(subject.outputs, "response")
+        expected = self.key(subject.case, "expected_response")
+        text = self.comparable(as_text(response).strip())
+        if not (isinstance(response, str) and isinstance(expected, str)):
+            # A real list has no spelling, so the other side's spaces cannot be held against it.
+            response, expected = as_data(response), as_data(expected)
+        if self.comparable(as_text(response).strip()) == self.comparable(as_text(expected).strip()):
             return passed(True, "The response is the expected one.")
-        return passed(False, f"The response is not {quoted(expected)}.")
+        answers = self.answers(subject.case)
+        for answer in answers:
+            if text == self.comparable(answer):
+                return passed(True, f"The response is the acceptable answer {quoted(answer)}.")
+        return passed(False, f"The response is not {any_of(answers)}.")

@@ -4,6 +4,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import AfterValidator, BaseModel
 
 from benchwright.benchmark.case import Case
+from benchwright.criteria.answers import Answered
 from benchwright.criteria.base import Subject
 from benchwright.criteria.judged import Judged
 from benchwright.models.structured import not_blank
@@ -17,10 +18,10 @@ class Grade(BaseModel):
     verdict: Literal["correct", "mostly_correct", "partly_correct", "incorrect"]
 
 
-class GoldenAnswer(Judged):
+class GoldenAnswer(Judged, Answered):
     """A judge decides whether the response means what the expected response does, with partial credit."""
 
-    revision: ClassVar[int] = 1
+    revision: ClassVar[int] = 2
     reads_keys: ClassVar[tuple[str, ...]] = ("query", "history", "expected_response")
     prompt_file: ClassVar[Path] = Path(__file__).parent / "prompts" / "golden_answer.txt"
 
@@ -28,10 +29,11 @@ class GoldenAnswer(Judged):
         return ("expected_response",)
 
     def material(self, case: Case, outputs: dict[str, Any]) -> dict[str, Any]:
+        answers = self.answers(case)
         return {
             "conversation": self.key(case, "history"),
             "question": self.key(case, "query") or case.inputs,
-            "expected": self.key(case, "expected_response"),
+            **({"acceptable": answers} if len(answers) > 1 else {"expected": answers[0]}),
             "response": self.output(outputs, "response"),
         }
 
