@@ -69,7 +69,8 @@ def denied(text: str, start: int, end: int) -> bool:
 
 def _declarations(response: str) -> tuple[list[str], list[str]]:
     """The passages that are called the final answer, and those that are called the answer."""
-    final, other = [boxed or hashed for boxed, hashed in _BOXED.findall(response)], []
+    final = [boxed or hashed for boxed, hashed in _BOXED.findall(response)]
+    other: list[str] = []
     for mark, passage in _marked(response):
         (final if mark["final"] else other).append(passage)
     return final, other

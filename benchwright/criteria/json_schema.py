@@ -121,7 +121,8 @@ def _load(source: Any, folder: Path) -> Any:
         raise ValueError(f"cannot read {folder / source}: {error.strerror}") from None
     if not source.endswith((".yaml", ".yml")):
         return _parse(text)
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
 
     try:  # YAML 1.2, in which `no` is a text. A date becomes one again.
         return json.loads(json.dumps(YAML(typ="safe", pure=True).load(text), default=str))

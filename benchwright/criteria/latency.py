@@ -65,5 +65,5 @@ def _measured(subject: Subject) -> float:
     """The last try is the one that gave the outputs."""
     for span in reversed(subject.trace.spans):
         if span["step"] == "target" and "seconds" in span and "error" not in span:
-            return span["seconds"]
+            return float(span["seconds"])
     raise CaseFailed("The target was not timed, as a recorded one is not. Name the output with its time in `output`.")

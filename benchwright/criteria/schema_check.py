@@ -28,7 +28,7 @@ def check_schema(schema: Any) -> None:
         kind.check_schema(schema)
     except SchemaError as error:
         raise ValueError(f"at {error.json_path}, {error.message}") from None
-    root = specification_with(kind.ID_OF(kind.META_SCHEMA) or "").create_resource(schema)
+    root = specification_with(kind.META_SCHEMA["$schema"]).create_resource(schema)
     _check_references(root, Registry().resolver_with_root(root))
 
 
