@@ -53,6 +53,8 @@ class Secrets:
         written = {secret for secret in _secrets_in(document, (), set(variables.values())) if secret}
         ambient = {value for name, value in environment.items() if _names_secret(name)}
         ambient.update(password for value in environment.values() for _, password in _URL_PASSWORD.findall(value))
+        headers = ",".join(value for name, value in environment.items() if re.fullmatch(r"OTEL_\w+_HEADERS", name))
+        ambient.update(re.split(r"=| ", unquote(header).strip(), maxsplit=2)[-1] for header in headers.split(","))
         ambient = set(filter(_looks_random, ambient))  # SORT_KEY=created_at is no secret.
         named = {value for name, value in variables.items() if _names_secret(name)}
         secrets = written | named | ambient

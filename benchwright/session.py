@@ -162,6 +162,7 @@ class Session:
                 if (before and before != now) or len(now) > 1:
                     earlier = f", and as {', '.join(before)} the time before" if before else ""
                     self.outcome.warnings.append(f"The model {name} answered as {', '.join(now)}{earlier}.")
+        self.outcome.warnings += dict.fromkeys(one for runner in self.runners.values() for one in runner.warnings)
         self.concluded = True
 
     def _leave_resumable(self, error: BaseException) -> None:

@@ -62,10 +62,11 @@ def show(run: str, case: str | None, keys: tuple[str, ...], groups: bool, as_jso
     from benchwright.analysis.summary import with_summary
     from benchwright.report.terminal import print_parts, print_record
 
-    record, grouped = with_summary(stored), find_groups(stored) if groups or as_json else None
-    slices = find_slices(stored, list(map(nfc, keys))) if keys or as_json else {}
+    record, grouped = with_summary(stored), find_groups(stored) if groups else None
+    slices = find_slices(stored, list(map(nfc, keys))) if keys else {}
     if as_json:
-        return print_json(to_jsonable_python({**record.model_dump(), "slices": slices, "groups": grouped}))
+        parts = ({"slices": slices} if keys else {}) | ({"groups": grouped} if groups else {})
+        return print_json(to_jsonable_python(record.model_dump() | parts))
     print_record(screen := Screen(), record, [] if keys or groups else find_examples(stored))
     return print_parts(screen, slices, grouped)
 

@@ -50,6 +50,8 @@ async def run_flow(session: Session, flow: str, *arguments: Any) -> None:
             state = await named(session.loaded.path, *arguments, return_state=True)
             if not session.concluded:
                 await state.aresult()
+        except UserError:
+            raise
         except Exception as error:
             if not terminal.began:
                 where = server.url if server else "PREFECT_API_URL"

@@ -31,7 +31,7 @@ class SpanMaker:
         if str(self._resource.attributes["service.name"]).startswith("unknown_service"):
             self._resource = self._resource.merge(Resource({"service.name": "benchwright"}))
         capture = os.environ.get("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT", "")
-        self._with_content = capture.strip().lower() not in ("false", "no_content")
+        self._with_content = capture.strip().lower() in ("true", "span_only", "span_and_event")
         limits = (os.environ.get(f"OTEL_{of}ATTRIBUTE_VALUE_LENGTH_LIMIT", "") for of in ("SPAN_", ""))
         self._most_characters = max(1, next((int(limit) for limit in limits if limit.isdecimal()), MOST_CHARACTERS))
 

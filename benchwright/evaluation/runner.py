@@ -30,7 +30,7 @@ class Runner:
         judges = {name for criterion in examiner.criteria.values() for name in criterion.models()}
         slots = sum(setting.model(name).options.concurrency for name in judges)
         slots += examiner.target.concurrency if examiner.target else 0
-        self._batches = Batches(slots)
+        self._batches = Batches(slots + sum(criterion.slots() for criterion in examiner.criteria.values()))
         self._export = TraceExport(run, setting.secrets.in_messages)
         self._exported_before = False
         setting.cleanup.callback(self._export.close)

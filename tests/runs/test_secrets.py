@@ -70,7 +70,7 @@ def test_a_criterion_sees_a_leaked_key_that_the_store_does_not(project, server, 
     judged(1, app={"api_key": SECRETS["written"]})
     ended = project.run("--set", "evaluate.criteria.leaks={type: regex, pattern: sk-}")
     assert ended.run["criteria"]["leaks"]["mean"] == 1
-    assert project.case("c0")["outputs"] == {"response": "Bearer [hidden secret]"}
+    assert project.case("c0")["outputs"]["response"] == "Bearer [hidden secret]"
     again = project.run(
         "--outputs-from", "latest", "--set", "evaluate.criteria.leaks={type: regex, pattern: sk-}", exit=3
     )
@@ -81,7 +81,7 @@ def test_a_stand_in_key_does_not_mangle_outputs(project, judged):
     project.setenv(SORT_KEY="created_at")
     judged([{"query": "Sort ollama by created_at", "expected_response": "x"}], app={"api_key": "ollama"})
     project.run()
-    assert project.case("c0")["outputs"] == {"response": "Sort ollama by created_at"}
+    assert project.case("c0")["outputs"]["response"] == "Sort ollama by created_at"
 
 
 def test_a_config_error_does_not_quote_a_secret(project):

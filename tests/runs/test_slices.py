@@ -10,7 +10,7 @@ def test_a_summary_slices_by_metadata_and_says_whether_phrasings_agree(project):
     project.config({"app": project.recorded("app", ["a", "a", "a", "b", "b", "b"])}, map=keys)
     assert project.run().run["criteria"]["exact"]["phrasings"] == {"agree": 2, "undecided": 0, "disagree": 1}
 
-    shown = project.cli("show", "latest", "--json").json
+    shown = project.cli("show", "latest", "--json", "--by", "주제", "--groups").json
     means = {part["value"]: (part["cases"], part["criteria"]["exact"]["mean"]) for part in shown["slices"]["주제"]}
     assert means == {"예금": (4, 0.75), "대출": (2, 0)}
     assert shown["groups"][0] == {"criterion": "exact", "phrasings": "disagree", "scores": {"c2": 1, "c3": 0}}

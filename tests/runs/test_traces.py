@@ -168,8 +168,8 @@ def test_a_request_that_is_too_large_is_sent_in_parts(collector):
     assert len(collector.spans) == 40
 
 
-def test_content_can_be_kept_from_the_collector(collector, monkeypatch):
-    monkeypatch.setenv("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT", "false")
+def test_content_is_kept_from_the_collector_unless_it_is_asked_for(collector, monkeypatch):
+    monkeypatch.delenv("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT")
     export([attempt({"response": "Sunny", "messages": MESSAGES}, {"exact": passed(True, "Sunny")}, query="Sunny")])
     assert len(collector.spans) == 6 and b"unny" not in collector.seen[0].raw
 
