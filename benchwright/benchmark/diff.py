@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from benchwright.benchmark.case import CASE_ID, Role
 from benchwright.benchmark.origin import CellOrigin
+from benchwright.benchmark.values import differ
 from benchwright.benchmark.version import Benchmark
 
 
@@ -37,7 +38,7 @@ def diff(old: Benchmark, new: Benchmark) -> Diff:
     cells = []
     for key in new_keys | old_keys:
         was, now = (side.values(key) if key in side.keys else [None] * len(side) for side in (old, new))
-        cells += [(at, key, was[old_at], now[at]) for old_at, at in shared if was[old_at] != now[at]]
+        cells += [(at, key, was[old_at], now[at]) for old_at, at in shared if differ(was[old_at], now[at])]
     cells.sort(key=lambda cell: cell[0])
     origins, old_groups, new_groups = new.origins(), old.groups, new.groups
 

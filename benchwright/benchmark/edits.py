@@ -2,14 +2,32 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
 from benchwright.benchmark.origin import CellOrigin
 from benchwright.benchmark.table import CaseTable
+from benchwright.benchmark.values import differ
 from benchwright.errors import Problem
 from benchwright.text import digest
+
+
+class RowState(NamedTuple):
+    """A row of a workbook: the sheet that it is on, if any, and the hashes of its cells."""
+
+    sheet: str | None
+    cells: dict[str, str]
+
+
+class Taken(BaseModel):
+    """How a row stood in one copy of an exported workbook, when that was last taken in."""
+
+    export: str
+    file: str
+    sheet: str | None
+    cells: dict[str, str]
+    """The hashes of those that differ from the export."""
 
 
 class Edit(BaseModel):
@@ -17,12 +35,14 @@ class Edit(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
 
-    action: Literal["set", "add", "delete"]
+    action: Literal["set", "add", "delete", "taken"]
     case: str
     key: str | None = None
     value: Any = None
     over: str | None = None
     """A hash of the source file's value when it was edited, to notice when that changes underneath."""
+    row: Taken | None = None
+    """Of a `taken` line, which changes no case."""
     by: str
     at: str
 
@@ -36,6 +56,7 @@ class Overlay:
 
     def __init__(self, edits: Sequence[Edit], file: Path, table: CaseTable) -> None:
         self._file, self._table = file, table
+        edits = [edit for edit in edits if not edit.row]
         self._waiting = [edit for edit in edits if edit.action != "add"]
         self.touched = {edit.case for edit in edits}
         self.overruled: list[str] = []
@@ -55,7 +76,7 @@ class Overlay:
                 deleted[edit.case] = f"deleted by {edit.by} on {edit.at[:10]}"
             else:
                 under = table.columns[edit.key][table.positions[edit.case]]
-                if edit.over not in (None, digest(under, 8)) and under != edit.value:
+                if edit.over not in (None, digest(under, 8)) and differ(under, edit.value):
                     self.overruled.append(f"{edit.case} {edit.key}")
                 table.set(edit.case, edit.key, edit.value, edit.origin)
         self._waiting = waiting

@@ -24,7 +24,11 @@ def map_cases(ingested: Ingested, key_map: KeyMap, *, database_keys: Sequence[st
     group_by = ["expected_sql", *sorted(set(database_keys))] if key_map.group is None else key_map.group
     rows_from = [RowOrigin(rows.file, rows.sheet, number) for rows in ingested.sources for number in rows.numbers]
     constants = {
-        key: to_value(constant_of(binding), is_list=key in LIST_KEYS, refuse_errors=False)
+        key: to_value(constant_of(binding), is_list=key in LIST_KEYS, refuse_errors=False, key=key)
         for key, binding in key_map.bindings.items()
     }
-    return CaseTable(dict(ingested.keys), columns, ids, rows_from, group_by, constants)
+    headers = {
+        key: [rows.headers[key] for rows in ingested.sources if key in rows.headers]
+        for key in (CASE_ID, *ingested.keys)
+    }
+    return CaseTable(dict(ingested.keys), columns, ids, rows_from, group_by, constants, headers)

@@ -22,6 +22,8 @@ class SourceRows:
     numbers: list[int]
     columns: dict[str, list[Any]]
     """The values of each key, and under `case_id` any ids that the file gives."""
+    headers: dict[str, str]
+    """The column that each of those was read from."""
 
     def place(self, at: int) -> str:
         return f"{place_of(self.file, self.sheet)}, row {self.numbers[at]}"
@@ -57,7 +59,7 @@ def read_source(source: Source, key_map: KeyMap, entry: OptionPath, problems: li
             return None
 
         rows = select(table, source.last_row, tests)
-        read = SourceRows(table.file, table.sheet, [number for number, _ in rows], {})
+        read = SourceRows(table.file, table.sheet, [number for number, _ in rows], {}, {})
         keep = (source.unmapped or key_map.unmapped) == "metadata"
         for key, at in _unmapped(table, positions, bound).items():
             if (keep or key == CASE_ID) and (at not in table.unnamed or any(cells[at] for _, cells in rows)):
@@ -65,6 +67,7 @@ def read_source(source: Source, key_map: KeyMap, entry: OptionPath, problems: li
         for key in dict.fromkeys([*bound, *positions]):
             binding, option = bound.get(key, (None, entry))
             if key in positions:
+                read.headers[key] = table.columns[positions[key]]
                 cells: list[Cell] = [cells[positions[key]] for _, cells in rows]
             else:
                 cells = [constant_of(binding)] * len(rows)
@@ -130,7 +133,7 @@ def _values(key: str, cells: list[Cell], key_map: KeyMap) -> tuple[list[Any], li
     values, faults = [], []
     for at, cell in enumerate(cells):
         try:
-            values.append(to_value(cell, is_list=is_list, refuse_errors=refuse_errors))
+            values.append(to_value(cell, is_list=is_list, refuse_errors=refuse_errors, key=key))
         except ValueError as error:
             values.append(cell)
             faults.append((at, str(error)))

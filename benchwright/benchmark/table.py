@@ -28,6 +28,8 @@ class CaseTable:
     group_by: list[str]
     constants: dict[str, Any]
     """What `map` gives every case, and so new ones too."""
+    headers: dict[str, list[str]] = field(default_factory=dict)
+    """The source columns of each key, and of `case_id`."""
     cells_from: dict[str, dict[str, CellOrigin]] = field(default_factory=dict)
     """By case and key, for what did not come from a source file."""
     follows: dict[str, str] = field(default_factory=dict)

@@ -43,14 +43,15 @@ def edit(config: Path, sheet: Path | None, overwrite: bool, yes: bool, as_json: 
     async def work(session: "Session") -> None:
         with locked_folder(config.parent):
             editor, file = session.builder.editor(), session.builder.recipe.edits_file
-            warnings = _take_sheet(sheet, session.config.name, editor, overwrite) if sheet else []
-            _take_options(editor, session.config.map.id, **asked)
+            recorded = editor.edits
+            warnings = _take_sheet(sheet, session.config.name, editor, file.parent, overwrite) if sheet else []
+            _take_options(editor, **asked)
             print_changes(screen := Screen(stderr=as_json), editor.changes)
             for warning in warnings:
                 screen.line(f"Warning: {warning}", "yellow")
             if (deleted := sum(change.action == "delete" for change in editor.changes)) and not yes:
                 _confirm(f"Delete {count(deleted, 'case')}?")
-            if editor.changes:
+            if editor.changes or editor.edits != recorded:
                 write_records(file, editor.edits)
         if as_json:
             print_json(
@@ -64,20 +65,25 @@ def edit(config: Path, sheet: Path | None, overwrite: bool, yes: bool, as_json: 
     with_session(config, (), work)
 
 
-def _take_sheet(sheet: Path, pipeline: str, editor: "Editor", overwrite: bool) -> list[str]:
-    from benchwright.benchmark.sheet import take_changes
+def _take_sheet(sheet: Path, pipeline: str, editor: "Editor", folder: Path, overwrite: bool) -> list[str]:
+    from benchwright.benchmark.intake import take_changes
     from benchwright.report.building import some
 
-    reading = take_changes(sheet, pipeline, editor)
+    reading = take_changes(sheet, pipeline, editor, folder)
+    if reading.doubtful and not overwrite:
+        raise UserError(
+            f"{sheet.name} has none of the changes that were taken in from it before: {some(reading.doubtful)}. "
+            "If it is another copy of the export, give it another file name. If they are to be undone, add --overwrite."
+        )
     if reading.conflicts and not overwrite:
         raise UserError(
             f"changed both in {sheet.name} and, since its export, in the benchmark: {some(reading.conflicts)}. "
             "`benchwright origin CONFIG ID` shows the newer values. --overwrite lets the sheet win."
         )
-    return reading.warnings
+    return reading.foreign + reading.notes
 
 
-def _take_options(editor: "Editor", id_column: str | None, **asked: Any) -> None:
+def _take_options(editor: "Editor", **asked: Any) -> None:
     for old_id, new_id in asked["move"]:
         editor.move(old_id, new_id)
     for case_id in asked["drop"]:
@@ -90,7 +96,9 @@ def _take_options(editor: "Editor", id_column: str | None, **asked: Any) -> None
     if len(cells := {key: value for key, _, value in pairs}) < len(pairs):
         raise click.UsageError("--add adds one case, so each key comes once.")
     if cells:
-        names = [name for name in ("case_id", "id", id_column) if name in cells and name not in editor.keys]
+        names = [
+            name for name in cells if (editor.names.find(name) or name) in ("case_id", "id") and name not in editor.keys
+        ]
         case_id = cells.pop(names[0]) if names else None
         editor.add(cells, case_id)
     for case_id, key, value in asked["cells"]:
@@ -101,8 +109,11 @@ def _take_options(editor: "Editor", id_column: str | None, **asked: Any) -> None
 
 def _confirm(question: str) -> None:
     click.echo(f"{question} [y/N] ", nl=False, err=True)
-    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-        raise UserError("\nThe deletion was not confirmed. --yes deletes without asking.")
+    answer = sys.stdin.readline()
+    if not (sys.stdin.isatty() and answer.endswith("\n")):
+        click.echo(err=True)  # No echo of the answer has ended the question's line.
+    if answer.strip().lower() not in ("y", "yes"):
+        raise UserError("the deletion was not confirmed. --yes deletes without asking.")
 
 
 @click.command()
@@ -126,21 +137,25 @@ def versions(config: Path, assignments: tuple[str, ...], as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("named", nargs=-1, required=True, metavar="[CONFIG] [OLD NEW]")
+@click.argument("named", nargs=-1, required=True, metavar="[CONFIG] [OLD [NEW]]")
 @json_option
 def diff(named: tuple[str, ...], as_json: bool) -> None:
-    """Show the cases and cells that changed between two versions. With only CONFIG, between its last two."""
+    """Show the cases and cells that changed between two versions.
+
+    With CONFIG, NEW is by default its last version, and OLD the one before that.
+    """
     from benchwright.benchmark.diff import diff as difference
     from benchwright.config.load import load_config
     from benchwright.report.changes import print_diff
     from benchwright.report.screen import Screen
 
-    if len(named) > 3:
-        raise click.UsageError("Give a config, two versions, or both.")
-    config = Path(named[0]) if len(named) % 2 else None
-    builds, wanted = open_store(config).builds, list(named[-2:])
-    if config and len(named) == 1:
-        wanted = [entry.version for entry in builds.versions(load_config(config).config.name, 2)][::-1]
+    is_config = len(named) == 3 or Path(named[0]).is_file() or named[0].lower().endswith((".yaml", ".yml"))
+    config, wanted = (Path(named[0]), list(named[1:])) if is_config else (None, list(named))
+    if len(wanted) > 2 or (not config and len(wanted) < 2):
+        raise click.UsageError("Give two versions, or a config and up to two versions.")
+    builds = open_store(config).builds
+    if config and (lacking := 2 - len(wanted)):
+        wanted += [entry.version for entry in builds.versions(load_config(config).config.name, lacking)][::-1]
         if len(wanted) < 2:
             raise UserError("this workspace has built fewer than two versions of that benchmark.")
     found = difference(*map(builds.open_version, wanted))

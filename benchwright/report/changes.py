@@ -21,8 +21,10 @@ def print_changes(screen: Screen, changes: Sequence[Change]) -> None:
         elif change.action == "move":
             screen.line(f"Move the edits of {change.case_id} to {change.after}", "bold")
         else:
-            verb = {"add": "Add", "delete": "Delete", "drop": "Forget the edits of"}[change.action]
-            _print_case(screen, f"{verb} {change.case_id}", change.after or change.before)
+            verb = {"add": "Add", "delete": "Delete", "restore": "Bring back", "drop": "Forget the edits of"}[
+                change.action
+            ]
+            _print_case(screen, f"{verb} {change.case_id}", change.after or change.before or {})
 
 
 def print_diff(screen: Screen, diff: Diff) -> None:

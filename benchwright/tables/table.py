@@ -95,13 +95,14 @@ class Table:
         self.declared_end = declared_end
         """The last row of the range that the author formatted as a table, in a workbook."""
         self._rows = rows
-        self._names = [" ".join(nfc(cell).split()) if isinstance(cell, str) else "" for cell in header]
-        self.unnamed = {at for at, name in enumerate(self._names) if not name}
-        times = Counter(map(fold, self._names))
+        self.names = [" ".join(nfc(cell).split()) if isinstance(cell, str) else "" for cell in header]
+        """The headers as written, blank or repeated as they may be."""
+        self.unnamed = {at for at, name in enumerate(self.names) if not name}
+        times = Counter(map(fold, self.names))
         letters = map(column_letter, positions or range(len(header)))
         self.columns = [
             f"column {letter}" if not name else name if times[fold(name)] == 1 else f"{name} ({letter})"
-            for name, letter in zip(self._names, letters, strict=True)
+            for name, letter in zip(self.names, letters, strict=True)
         ]
 
     @property
@@ -111,7 +112,7 @@ class Table:
     def index(self, name: str) -> int:
         folded = fold(name)
         found = [
-            at for at, names in enumerate(zip(self.columns, self._names, strict=True)) if folded in map(fold, names)
+            at for at, names in enumerate(zip(self.columns, self.names, strict=True)) if folded in map(fold, names)
         ]
         if len(found) == 1:
             return found[0]

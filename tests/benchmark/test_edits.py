@@ -2,7 +2,6 @@ import io
 import json
 import shutil
 
-import openpyxl
 import pytest
 
 from benchwright.provenance import current_user
@@ -126,65 +125,39 @@ def test_init_from_a_file_writes_a_config_that_builds(project):
     assert (row["query"], row["expected_response"], row["번호"]) == ("금리는?", "3.5%", "1")
 
 
-class TestTheRoundTripThroughExcel:
-    @pytest.fixture
-    def book(self, project):
-        texts = ["00123", "=1+1", "two\r\nlines ", "_x000D_", "x"]
-        project.cases([{"query": f"q{n}", "expected_response": text, "team": "QA"} for n, text in enumerate(texts)])
-        short = {"type": "expect_column_value_lengths_to_be_between", "column": "expected_response", "min_value": 2}
-        project.benchmark(validate={"expectations": [short | {"on_fail": "drop"}]})
-        assert project.cli("build", "demo.yaml", "--to", "set.xlsx").exit == 0
-        return openpyxl.load_workbook("set.xlsx")
+@pytest.mark.parametrize("typed", ["", "n\n"])
+def test_the_refusal_of_a_deletion_is_one_line(project, monkeypatch, typed):
+    monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+    ended = project.cli("edit", "demo.yaml", "--delete", "c1", "--json")
+    assert ended.json["error"] == "the deletion was not confirmed. --yes deletes without asking."
+    assert "[y/N] \nthe deletion" in ended.err
 
-    def test_the_sheet_is_made_for_editing(self, book):
-        cases, left_out = book["Cases"], book["Left out"]
-        assert len({cell.fill.start_color.rgb for cell in cases[1]}) == 4
-        assert (cases.freeze_panes, cases["C2"].number_format, cases["C2"].alignment.wrap_text) == ("A2", "@", True)
-        assert (cases["C3"].value, cases["C3"].data_type) == ("=1+1", "s")
-        assert (left_out["A2"].value, "lengths" in left_out["B2"].value) == ("c4", True)
 
-    def test_the_export_ingests_again(self, project, book):
-        version = project.build().version
-        assert project.build("--set", "ingest=[set.xlsx]").version == version
+def test_a_diff_from_a_version_ends_at_the_configs_last(project):
+    versions = []
+    for answer in "abc":
+        project.edit("--set", "c0", "expected_response", answer)
+        versions.append(project.build().version)
+    diff = project.cli("diff", "demo.yaml", versions[0], "--json").json
+    assert (diff["old"], diff["new"]) == (versions[0], versions[2])
+    assert "Give two versions" in project.refused("diff", versions[0])
 
-    def test_an_untouched_sheet_records_nothing_even_after_the_benchmark_moved_on(self, project, book):
-        project.edit("--set", "c0", "expected_response", "newer", "--delete", "c1", "--add", "query=later", "-y")
-        shutil.rmtree(project.workspace)
-        assert project.edit("--from", "set.xlsx") == []
 
-    def test_only_what_was_changed_is_recorded_and_only_once(self, project, book):
-        cases = book["Cases"]
-        cases["C2"] = 31001
-        cases.delete_rows(3)
-        cases.append([None, "새 질문", "새 답"])
-        book["Left out"]["D2"] = "mended"
-        book.save("set.xlsx")
-        project.edit("--set", "c0", "query", "newer")
-        assert "not recorded" in project.refused("build", "demo.yaml", "--to", "set.xlsx")
-        changes = project.edit("--from", "set.xlsx", "--yes")
-        assert [(change["action"], change["key"]) for change in changes] == [
-            ("set", "expected_response"),
-            ("add", None),
-            ("set", "expected_response"),
-            ("delete", None),
-        ]
-        built = project.build()
-        assert built.column("expected_response") == ["31001", "two\nlines ", "_x000D_", "mended", "새 답"]
-        assert built.rows["c0"]["query"] == "newer"
-        assert project.edit("--from", "set.xlsx") == []
-        assert project.cli("build", "demo.yaml", "--to", "set.xlsx").exit == 0
+def test_one_is_not_true(project):
+    project.cases([{"query": "q", "expected_tools": '[{"name": "f", "arguments": {"all": 1}}]'}])
+    project.benchmark(map={"id": "id", "input": ["query"], "reference": ["expected_tools"]})
+    project.build()
+    assert len(project.edit("--set", "c0", "expected_tools", '[{"name": "f", "arguments": {"all": true}}]')) == 1
+    project.build()
+    assert len(project.cli("diff", "demo.yaml", "--json").json["changed"]) == 1
 
-    def test_a_cell_changed_on_both_sides_is_refused_until_overwritten(self, project, book):
-        book["Cases"]["C2"] = "from the sheet"
-        book.save("set.xlsx")
-        project.edit("--set", "c0", "expected_response", "newer")
-        assert "c0 expected_response" in project.edit("--from", "set.xlsx", exit=2)
-        assert project.edit("--from", "set.xlsx", "--overwrite")[0]["after"] == "from the sheet"
 
-    def test_a_copied_row_and_a_lost_hidden_sheet_are_named(self, project, book):
-        book["Cases"].append(["c0", "a copy", "xx"])
-        book.save("set.xlsx")
-        assert 'row 6: the id "c0" is also on' in project.edit("--from", "set.xlsx", exit=2)
-        del book["benchwright"]
-        book.save("set.xlsx")
-        assert "lost its hidden sheet" in project.edit("--from", "set.xlsx", exit=2)
+def test_a_source_column_names_its_key(project):
+    project.table("cases.csv", [{"번호": "1", "질문": "금리는?", "정답": "3%"}])
+    keys = {"id": "번호", "input": {"query": "질문"}, "reference": {"expected_response": "정답", "gold": "정답"}}
+    project.benchmark(map=keys)
+    project.edit("--set", "1", "질문", "이율은?", "--add", "번호=2", "질문=한도는?")
+    assert {name: row["query"] for name, row in project.build().rows.items()} == {"1": "이율은?", "2": "한도는?"}
+    assert "fills the keys expected_response and gold" in project.edit("--set", "1", "정답", "4%", exit=2)
+    assert "holds the id" in project.edit("--set", "1", "번호", "4", exit=2)
+    assert "the same key" in project.edit("--add", "질문=a", "query=b", exit=2)

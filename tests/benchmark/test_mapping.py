@@ -1,5 +1,6 @@
 import hashlib
 import io
+import itertools
 import json
 import subprocess
 import sys
@@ -156,6 +157,11 @@ def test_a_list_key_takes_json_or_one_plain_text(build):
     assert values == [["a", {"id": 2}], [], None, ["[공지] 금리"], [{"name": "f"}]]
 
 
+@pytest.mark.parametrize("text", ["[FAQ]", "[제3조, 제4조]", "[1] Kim, 2020 [2]"])
+def test_a_text_in_brackets_is_a_text(build, text):
+    assert build(f'q,a\nx,"{text}"\n', reference={"reference_context": "a"}).values("reference_context") == [[text]]
+
+
 @pytest.mark.parametrize("cell", ["['a']", "[“a”]", '"[search, book]"', '"[""a"",]"'])
 def test_a_mistyped_list_is_refused(build, cell):
     with pytest.raises(UserError, match=r'row 2, column "a": .* is not valid JSON'):
@@ -183,6 +189,19 @@ def test_rows_that_share_inputs_or_have_none_get_their_own_ids_in_any_order(buil
     forward, backward = (ids_by(build("q,a,n\n" + "".join(order)), "n") for order in (rows, rows[::-1]))
     assert forward == backward
     assert len(set(forward.values())) == 5
+
+
+@pytest.mark.parametrize("rows", [["x,1,a", "x,1,b", "x,1,c"], ["x,,a", "x,1,b", "x,2,"], ["x y,1,", "x  y,1,"]])
+def test_no_id_passes_to_another_row_among_those_that_were_tied(build, rows):
+    owners = {}
+    for some in [rows, *itertools.combinations(rows, 2)]:
+        for case_id, row in zip(build("q,a,n\n" + "\n".join(some)).ids, some, strict=True):
+            assert owners.setdefault(case_id, row) == row
+    assert not any(build(f"q,a,n\n{row}").ids[0] in owners for row in rows)
+
+
+def test_the_deletion_of_a_copy_cannot_reach_the_row_that_remains(build):
+    assert len({case_id for times in (1, 2, 3) for case_id in build("q\n" + "x\n" * times, reference=[]).ids}) == 6
 
 
 def test_duplicates_conflicts_and_empty_inputs_are_warned_of(build):
