@@ -121,6 +121,8 @@ class Build:
             self.warnings.append(
                 f"{count(len(overlay.overruled), 'edit')} win over a source that has changed since: {cells}"
             )
+        if self.table.left_out and not len(self.table) and self.report.complete:
+            self.warnings.append("Every case was left out, so the benchmark is empty.")
         self.report.left_out = self.table.left_out
         self.report.stopped = recipe.setting.gateway.stopped
 

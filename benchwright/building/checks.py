@@ -12,7 +12,7 @@ from benchwright.errors import Problem, UserError, collecting, suggest
 from benchwright.store.builds import Builds
 from benchwright.text import digest
 
-REVISION = 1
+REVISION = 2
 """Of how cells are handed to Great Expectations. Remembered results are of one revision."""
 
 _library = cache(lambda: version("great_expectations"))

@@ -1,6 +1,7 @@
 """Great Expectations, on a table whose cells are all text."""
 
 import datetime
+import json
 import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,40 +13,61 @@ import pandas as pd
 from great_expectations.data_context.types.base import ProgressBarsConfig
 from great_expectations.expectations import registry
 
+from benchwright.building.conditions import rows_where
+from benchwright.building.quantities import number, quantity
 from benchwright.config.expectations import Expectation
 from benchwright.errors import Problem, UserError, suggest
-from benchwright.text import as_text, map_texts
+from benchwright.text import as_text, clip, count, map_texts
 
 _QUANTITIES = re.compile(
-    r"values_to_be_between|creasing|z_scores|_(max|min|mean|median|sum|stdev|quantile)_|than_b|outliers"
+    r"column_values_to_be_between|creasing|z_scores|_(max|min|mean|median|sum|stdev|quantile)_|than_b|outliers"
 )
 _KEEPS_THE_FIRST = ("expect_column_values_to_be_unique", "expect_compound_columns_to_be_unique")
 _NEED_A_DATABASE = ("query", "other_table", "unexpected_rows")
-_NUMBER = re.compile(r"[-+]?(\d{1,3}(,\d{3})+|\d+)?(\.\d+)?([eE][-+]?\d+)?", re.ASCII)
 
 
 def run_expectation(wanted: Expectation, columns: Mapping[str, Sequence[Any]]) -> tuple[bool, list[int], str | None]:
-    """Whether it holds, the positions of the cases that fail it, and what was observed if it is about the whole."""
+    """Whether it holds, the positions of the cases that fail it, and what was observed."""
     expectation = _built(wanted)
-    texts = {key: [None if value is None else as_text(value) for value in values] for key, values in columns.items()}
-    frame = pd.DataFrame(texts, dtype=object)
-    unreadable = _convert_quantities(wanted, expectation, frame)
     # Arrow's strings would bring another dialect of regular expressions, in which \w matches no Hangul.
     with pd.option_context("mode.string_storage", "python"):
+        texts = pd.DataFrame(
+            {key: [None if value is None else as_text(value) for value in values] for key, values in columns.items()},
+            dtype=object,
+        )
+        if condition := getattr(expectation, "row_condition", None):
+            texts, expectation.row_condition = rows_where(condition, texts), None
+        frame, needed = _as_needed(wanted, expectation, texts, columns)
         found = _batches().get_batch({"dataframe": frame}).validate(expectation, result_format="COMPLETE")
     if raised := next(_messages(found.exception_info), None):
         raise UserError(f"cannot be checked: {raised.strip().splitlines()[0]}")
 
-    failing = sorted({*(found.result.get("unexpected_index_list") or []), *unreadable})
-    holds = bool(found.success)
-    if unreadable:
-        judged = frame.index.isin(unreadable) | frame[wanted.keys].notna().all(axis=1)
+    result, holds = found.to_json_dict()["result"], bool(found.success)
+    failing, observed = set(result.get("unexpected_index_list") or []), _observed(result)
+    if wanted.type.endswith(("distinct_values_to_be_in_set", "distinct_values_to_equal_set")):
+        values = frame[wanted.keys[0]].dropna()
+        failing = set(values.index[~values.isin(expectation.value_set or [])])
+    # A cell that could not be read went to the library as a blank, which passes.
+    if unreadable := {at: key for key in wanted.keys for at in frame.index[frame[key].isna() & texts[key].notna()]}:
+        failing.update(unreadable)
+        judged = frame.index.isin(list(unreadable)) | frame[wanted.keys].notna().all(axis=1)
         holds = holds and len(failing) <= (1 - getattr(expectation, "mostly", 1)) * judged.sum() + 1e-9
+        example = clip(str(texts.loc[min(unreadable), unreadable[min(unreadable)]]), 40)
+        fault = f'{needed} cannot be read from {count(len(unreadable), "case")}, as in "{example}"'
+        observed = f"{observed}; {fault}" if observed else fault
     if wanted.type in _KEEPS_THE_FIRST and wanted.on_fail == "drop":
-        repeats = frame.loc[failing].duplicated(wanted.keys)
-        failing = list(repeats.index[repeats])
-    observed = found.to_json_dict()["result"].get("observed_value")
-    return holds, [] if holds else list(map(int, failing)), None if observed is None else as_text(observed)
+        repeats = frame.loc[sorted(failing)].duplicated(wanted.keys)
+        failing = set(repeats.index[repeats])
+    return holds, [] if holds else sorted(map(int, failing)), observed
+
+
+def _observed(result: dict[str, Any]) -> str | None:
+    if result.get("observed_value") is not None:
+        return as_text(result["observed_value"])
+    if "unexpected_index_list" in result:
+        return None
+    lists = {"unexpected": result.get("partial_unexpected_list"), "missing": result.get("partial_missing_list")}
+    return ", ".join(f"{name} {as_text(values)}" for name, values in lists.items() if values) or None
 
 
 def _built(wanted: Expectation) -> Any:
@@ -92,36 +114,54 @@ def _without_like(name: str, arguments: dict[str, Any]) -> tuple[str, dict[str, 
     return name.replace("like_pattern", "regex"), translated
 
 
-def _convert_quantities(wanted: Expectation, expectation: Any, frame: pd.DataFrame) -> set[int]:
-    """As text, 9 is more than 10. Returns the cells that are no quantity, which would otherwise pass as blanks."""
+def _as_needed(
+    wanted: Expectation, expectation: Any, texts: pd.DataFrame, columns: Mapping[str, Sequence[Any]]
+) -> tuple[pd.DataFrame, str]:
+    """The cells as the kind of value that the expectation is about, and that kind's name. The unreadable are blank."""
+    frame = texts.copy()
+    if _QUANTITIES.search(wanted.type) or "bins" in (getattr(expectation, "partition_object", None) or ()):
+        return frame, _convert_quantities(wanted, expectation, frame)
     types = as_text([wanted.arguments.get("type_"), wanted.arguments.get("type_list")]).lower()
-    if "int" in types or "float" in types:
+
+    def converted(value: Any) -> Any:
+        if "json_schema" in wanted.type:
+            return as_text(value) if _is_json(as_text(value)) else None
+        if "value_lengths" in wanted.type and isinstance(value, list | dict):
+            return "x" * len(value)  # The library measures only texts.
+        if isinstance(value, str) and ("int" in types or "float" in types):
+            return value if (read := number(value)) is None else read
+        return value
+
+    if re.search("json_schema|value_lengths|_type", wanted.type):
         for key in wanted.keys:
-            typed = [text if (number := _number(text)) is None else number for text in frame[key]]
-            frame[key] = pd.Series(typed, dtype=object)
-    if not _QUANTITIES.search(wanted.type):
-        return set()
+            frame[key] = pd.Series([converted(columns[key][at]) for at in frame.index], frame.index, dtype=object)
+    return frame, "JSON"
+
+
+def _convert_quantities(wanted: Expectation, expectation: Any, frame: pd.DataFrame) -> str:
+    """As text, 9 is more than 10."""
     bounds = [getattr(expectation, name, None) for name in ("min_value", "max_value")]
-    unreadable: set[int] = set()
+    needed = "a number"
     for key in wanted.keys:
-        converted: Any = pd.Series(list(map(_number, frame[key])), dtype=float)
-        if any(isinstance(bound, datetime.date) for bound in bounds) or (
-            converted.isna().all() and bounds == [None] * 2
-        ):
-            converted = pd.to_datetime(frame[key], format="ISO8601", errors="coerce", utc=True).dt.tz_localize(None)
-        unreadable.update(frame.index[converted.isna() & frame[key].notna()])
+        converted: Any = frame[key].map(quantity).astype(float)
+        has_dates = any(isinstance(bound, datetime.date) for bound in bounds)
+        if has_dates or (converted.isna().all() and bounds == [None] * 2):
+            dates = pd.to_datetime(frame[key], format="ISO8601", errors="coerce", utc=True).dt.tz_localize(None)
+            if has_dates or dates.notna().any():
+                converted, needed = dates, "an ISO date"
         frame[key] = converted
     for name, bound in zip(("min_value", "max_value"), bounds, strict=True):
         if isinstance(bound, datetime.date):
             setattr(expectation, name, pd.Timestamp(bound).tz_localize(None).to_pydatetime())
-    return unreadable
+    return needed
 
 
-def _number(text: str | None) -> int | float | None:
-    if not text or not _NUMBER.fullmatch(text := text.strip()) or not re.match(r"[-+]?\.?\d", text):
-        return None
-    text = text.replace(",", "")
-    return int(text) if text.lstrip("+-").isdigit() and len(text) < 300 else float(text)
+def _is_json(text: str) -> bool:
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
 
 
 def _messages(info: Any) -> Iterator[str]:

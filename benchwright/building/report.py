@@ -15,7 +15,7 @@ class ExpectationResult(BaseModel):
     cases: list[str]
     """Those that fail it."""
     observed: str | None
-    """For an expectation about a whole key or the whole table."""
+    """What the ids do not tell: a figure about a whole key or the table, or that cells could not be read."""
 
 
 class BuildReport(BaseModel):

@@ -86,6 +86,9 @@ def build(
         if to and session.build and session.outcome.exit in (Exit.DONE, Exit.INCOMPLETE):
             export(to, session.build)
             session.outcome.file = str(to)
+        elif to:
+            stale = " The file of that name is an older one." * to.exists()
+            session.outcome.warnings.append(f"{to} was not written, because the build stopped.{stale}")
         return session.outcome
 
     outcome = with_session(config, assignments, work)

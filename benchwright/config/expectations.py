@@ -24,12 +24,7 @@ class Expectation(Options):
     @property
     def arguments(self) -> dict[str, Any]:
         """Cells are text, so what is compared with them stays text as typed."""
-        return {
-            name: map_texts(value, lambda text: nfc(str(text)))
-            if name.removesuffix("_list") in _TEXT_ARGUMENTS or name in KEY_ARGUMENTS
-            else typed(value)
-            for name, value in (self.model_extra or {}).items()
-        }
+        return {name: _argument(name, value) for name, value in (self.model_extra or {}).items()}
 
     @property
     def keys(self) -> list[str]:
@@ -41,3 +36,11 @@ class Expectation(Options):
     @property
     def label(self) -> str:
         return f"{self.type} ({', '.join(map(as_text, self.keys))})" if self.keys else self.type
+
+
+def _argument(name: str, value: Any) -> Any:
+    if name.removesuffix("_list") in _TEXT_ARGUMENTS or name in KEY_ARGUMENTS:
+        return map_texts(value, lambda text: nfc(str(text)))
+    if name == "partition_object" and isinstance(value, dict) and "values" in value:
+        return typed(value) | {"values": _argument("value_set", value["values"])}
+    return typed(value)

@@ -54,9 +54,9 @@ def step_notes(report: "StepReport") -> list[str]:
 
 def expectations(results: "Sequence[ExpectationResult]", most: int = LISTED) -> list[Row]:
     def finding(result: "ExpectationResult") -> str:
-        if result.cases:
-            return f"{count(len(result.cases), 'case')}: {some(result.cases, most)}"
-        return "" if result.holds or not result.observed else f"Observed: {brief(result.observed)}"
+        cases = f"{count(len(result.cases), 'case')}: {some(result.cases, most)}" if result.cases else ""
+        observed = "" if result.holds or not result.observed else f"Observed: {brief(result.observed)}"
+        return ". ".join(filter(None, (cases, observed)))
 
     return [
         {

@@ -51,6 +51,9 @@ def test_drop_keeps_the_first_duplicate_and_warn_keeps_all(expect):
         ),
         (NOT_NULL | {"column": "expected"}, 'no key is named "expected"'),
         (NOT_NULL | {"mostley": 0.5}, 'mostley: unknown option. Did you mean "mostly"?'),
+        (NOT_NULL | {"row_condition": "qeury == 1"}, 'row_condition: no key is named "qeury"'),
+        (NOT_NULL | {"row_condition": "query = 1"}, "row_condition: cannot be checked"),
+        (NOT_NULL | {"row_condition": "query"}, "not true or false"),
         (NOT_NULL | {"mostly": 2}, "expectations.0.mostly:"),
         ({"type": NOT_NULL["type"]}, "column: is required"),
         (NOT_NULL | {"type": "expect_column_values_to_match_regex", "regex": "("}, "cannot be checked"),
@@ -97,9 +100,84 @@ def test_with_no_config_a_build_warns_of_what_is_seldom_meant(project):
         ("mean_to_be_between, min_value: 9, max_value: 10", ["9", "10"], None),
         ("max_to_be_between, max_value: 9", ["9", "10"], []),
         ("distinct_values_to_equal_set, value_set: [1, 2]", ["1", "2", "1"], None),
+        ("distinct_values_to_be_in_set, value_set: [1, 2]", ["1", "3", None], [1]),
+        ("proportion_of_unique_values_to_be_between, min_value: 1", ["a", "b"], None),
+        ("proportion_of_non_null_values_to_be_between, min_value: 0.5, max_value: 0.5", ["a", None], None),
+        ("value_lengths_to_be_between, min_value: 1, max_value: 2", [["long text"], [], ["a", "b", "c"], None], [1, 2]),
+        ("values_to_be_of_type, type_: list", [["a"], "a", None], [1]),
+        ("values_to_be_in_type_list, type_list: [str]", [["a"], "a"], [0]),
+        ("values_to_be_between, min_value: 3.5, max_value: 3.5", ["3.5%", "3.5 %", "$3.50", "-$3.50", "3.5x"], [3, 4]),
+        ("values_to_be_between, min_value: 12, max_value: 12000", ["12,000원", "₩12,000", "12만원", "₩"], [2, 3]),
+        ("mean_to_be_between, min_value: 1", ["many"], [0]),
+        ("values_to_match_json_schema, json_schema: {type: object}", ["{}", "plain", None, "[]"], [1, 3]),
+        (
+            "kl_divergence_to_be_less_than, threshold: 0.1, partition_object: {values: [1, true], weights: [0.5, 0.5]}",
+            ["1", "true"],
+            None,
+        ),
+        (
+            "kl_divergence_to_be_less_than, threshold: 0.1, partition_object: {bins: [0, 10, 20], weights: [0.5, 0.5]}",
+            ["9", "10"],
+            None,
+        ),
     ],
 )
 def test_text_cells_are_checked_as_what_they_stand_for(options, cells, failing):
     wanted = Expectation.model_validate(parse(f"{{column: it, type: expect_column_{options}}}", "test").data)
     holds, cases, _ = run_expectation(wanted, {"case_id": list(map(str, range(len(cells)))), "it": cells})
     assert (None if holds else cases) == failing
+
+
+@pytest.mark.parametrize(
+    ("condition", "chosen"),
+    [
+        ("lv==3", [0, 1]),
+        ('lv=="3"', [0]),
+        ("lv>5", [2]),
+        ("lv>99", []),
+        ("lv>-1 & lv<5 | lv.isna()", [0, 1, 3]),
+        ("lv in [10, 4]", [2]),
+        ("lv.between(4, 11)", [2]),
+        ("lv * 2 > 10", [2]),
+        ("lv > `최소 등급`", [2]),
+        ('lv.str.len() > 2 and done != "a&b"', [1]),
+        ('lv.str.contains("1")', [2]),
+        ('~lv.str.contains("3")', [2, 3]),
+        ('done >= "T"', [0, 2]),
+        ("done == True", [0, 2]),
+        ({"type": "comparison", "column": {"name": "최소 등급"}, "operator": "NOT_IN", "parameter": [9]}, [0, 3]),
+        ({"type": "or", "conditions": [{"type": "nullity", "column": {"name": "lv"}, "is_null": True}]}, [3]),
+        ('col("lv") > 5', [2]),
+    ],
+)
+def test_a_condition_reads_a_key_as_what_it_is_compared_with_and_spares_the_other_cases(condition, chosen):
+    options = {"type": "expect_column_values_to_be_between", "column": "it", "min_value": 1, "row_condition": condition}
+    parser = {"condition_parser": "great_expectations"} if "col(" in condition else {}
+    columns = {
+        "it": ["0", "many", "0", "many"],
+        "lv": ["3", "3.0", "10", None],
+        "최소 등급": ["4", "9", "9", "1"],
+        "done": ["TRUE", "FALSE", "true", None],
+    }
+    assert run_expectation(Expectation(**options, **parser), columns)[:2] == (not chosen, chosen)
+
+
+def test_a_failure_says_what_the_ids_do_not(project, expect):
+    on_query = {"column": "query", "on_fail": "warn"}
+    built = expect(
+        on_query | {"type": "expect_column_values_to_be_between", "min_value": 1},
+        on_query | {"type": "expect_column_distinct_values_to_be_in_set", "value_set": ["a"]},
+        on_query | {"type": "expect_column_distinct_values_to_contain_set", "value_set": ["z"]},
+    )
+    assert [result["observed"] for result in built.json["build"]["expectations"]] == [
+        'a number cannot be read from 4 cases, as in "a"',
+        'unexpected ["b"]',
+        'missing ["z"]',
+    ]
+    assert "unexpected" in project.cli("check", "demo.yaml").out
+
+
+def test_a_build_says_when_it_wrote_no_file_and_when_it_left_no_case(expect):
+    assert "built.jsonl was not written" in expect(NOT_NULL, exit=1).json["warnings"][-1]
+    nothing = {"type": "expect_column_values_to_be_null", "column": "query", "on_fail": "drop"}
+    assert expect(nothing).json["warnings"] == ["Every case was left out, so the benchmark is empty."]
