@@ -24,7 +24,7 @@ def select(table: Table, last_row: int | None, where: Sequence[tuple[int, Sequen
             message = f'no row of {table.place} is left. Its column "{table.columns[at]}" holds: {held}.'
             raise UserError(Problem(message, ("where",)))
         rows = kept
-    if last_row is None and rows and (end := _end_of_cases(table, every)) < rows[-1][0]:
+    if last_row is None and rows and (end := end_of_cases(table, every)) < rows[-1][0]:
         raise UserError(
             f"{table.place}: what follows row {end} looks like totals or notes, not cases. "
             f"Set `last_row: {end}` to leave it out, or `last_row: {rows[-1][0]}` to keep it."
@@ -32,7 +32,7 @@ def select(table: Table, last_row: int | None, where: Sequence[tuple[int, Sequen
     return rows
 
 
-def _end_of_cases(table: Table, rows: list[Row]) -> int:
+def end_of_cases(table: Table, rows: list[Row]) -> int:
     """The last row that is not a footer. One with every cell filled is a case, even below a declared table."""
     for number, cells in reversed(rows):
         is_outside = table.declared_end is not None and number > table.declared_end and None in cells

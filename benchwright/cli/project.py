@@ -19,12 +19,17 @@ from benchwright.text import harmless
     help="Write a first config for this file instead.",
 )
 @click.option("--sheet", metavar="NAME", help="The sheet of that file, where several fit.")
+@click.option("--header-row", type=click.IntRange(min=1), metavar="N", help="Its row of column names, counted from 1.")
 @json_option
-def init(folder: Path, source: Path | None, sheet: str | None, as_json: bool) -> None:
+def init(folder: Path, source: Path | None, sheet: str | None, header_row: int | None, as_json: bool) -> None:
     """Write a working example project. No file is overwritten."""
     from benchwright.config.starter import write_first_config, write_quickstart
 
-    config, written, notes = write_first_config(folder, source, sheet) if source else write_quickstart(folder)
+    if not source and (sheet or header_row):
+        raise click.UsageError("--sheet and --header-row go with --from FILE.")
+    config, written, notes = (
+        write_first_config(folder, source, sheet, header_row) if source else write_quickstart(folder)
+    )
     if as_json:
         print_json({"config": str(config), "files": list(map(str, written)), "notes": notes})
         return

@@ -1,6 +1,7 @@
 """A YAML file as plain data that remembers its lines."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,6 +14,9 @@ from benchwright.text import nfc
 MAX_VALUES = 100_000
 """Aliases can make a small file stand for an endless one."""
 MAX_DEPTH = 50
+
+# Text pasted from a web page or a chat has spaces that YAML takes for letters.
+_ODD_SPACE = re.compile(r"[ -]*(?:[\w.-]+:)?([\xa0\u2000-\u200a\u202f\u3000])")
 
 
 @dataclass
@@ -48,6 +52,7 @@ def _convert(node: yaml.Node, path: OptionPath, document: Document, seen: list[i
         limits = f"holds more than {MAX_VALUES:,} values or {MAX_DEPTH} levels. Does an alias contain itself?"
         raise UserError(Problem(limits, file=document.file))
     if isinstance(node, yaml.ScalarNode):
+        _refuse_odd_indentation(node, document.file)
         if node.tag.endswith(":null"):
             return None
         return node.value if node.style else Unquoted(node.value)
@@ -68,6 +73,7 @@ def _convert(node: yaml.Node, path: OptionPath, document: Document, seen: list[i
                     raise UserError(Problem('"<<" takes the alias of another mapping.', path, document.file, line))
                 merged = _convert(source, path, document, seen) | merged
             continue
+        _refuse_odd_indentation(key, document.file)
         name = nfc(key.value)
         if name in own:
             first = document.lines[(*path, name)]
@@ -79,12 +85,34 @@ def _convert(node: yaml.Node, path: OptionPath, document: Document, seen: list[i
     return merged | own
 
 
+def _refuse_odd_indentation(node: yaml.ScalarNode, file: str) -> None:
+    """It can be valid YAML, in which the spaces begin a name."""
+    if not node.style and _ODD_SPACE.match(node.value):
+        mark = node.start_mark
+        if problem := _odd_space((mark.buffer or "").splitlines()[mark.line], file, mark.line):
+            raise UserError(problem)
+
+
+def _odd_space(line: str, file: str, index: int) -> Problem | None:
+    if not (found := _ODD_SPACE.match(line)):
+        return None
+    space = f"{unicodedata.name(found[1]).lower()} (U+{ord(found[1]):04X})"
+    message = f"column {found.end()} holds the {space}, which YAML does not take for a space. Retype it, on every line."
+    return Problem(message, file=file, line=index + 1)
+
+
 def _syntax_problem(error: yaml.YAMLError, text: str, file: str) -> Problem:
     """PyYAML's own message quotes the line, which may hold a key."""
     if not isinstance(error, yaml.MarkedYAMLError) or error.problem_mark is None:
         return Problem(f"not valid YAML: {str(error).splitlines()[0]}.", file=file)
     number = error.problem_mark.line
-    line = "".join(text.splitlines()[number : number + 1])
+    lines = text.splitlines()
+    # The parser may stumble only on the next line. Further up, such a space may be part of a text.
+    written = [index for index, line in enumerate(lines[: number + 1]) if line.strip(" ")]
+    for index in written[-2:]:
+        if problem := _odd_space(lines[index], file, index):
+            return problem
+    line = "".join(lines[number : number + 1])
     advice = ""
     if "\t" in line:
         advice = " Use spaces, not tabs."

@@ -8,7 +8,7 @@ from pathlib import Path
 import yaml
 
 from benchwright.config.schema import config_schema
-from benchwright.errors import UserError
+from benchwright.errors import Problem, UserError
 from benchwright.tables.files import check_place, replacing
 from benchwright.text import map_texts, nfc
 
@@ -42,10 +42,13 @@ def write_quickstart(project: Path) -> Written:
     return configs / "quickstart.yaml", _write_new(files | _schema(configs)), []
 
 
-def write_first_config(project: Path, source: Path, sheet: str | None) -> Written:
+def write_first_config(project: Path, source: Path, sheet: str | None, header_row: int | None) -> Written:
     from benchwright.benchmark.propose import propose
 
-    proposal = propose(source, sheet=sheet)
+    try:
+        proposal = propose(source, sheet=sheet, header_row=header_row)
+    except UserError as error:
+        raise UserError(*map(_of_a_flag, error.problems)) from None
     name = "-".join(re.findall(r"\w+", nfc(source.stem)))[:64] or "benchmark"
     config = project / "configs" / f"{name}.yaml"
     entry = proposal.source | {"path": os.path.relpath(source.absolute(), config.parent.resolve())}
@@ -58,6 +61,14 @@ def write_first_config(project: Path, source: Path, sheet: str | None) -> Writte
     text = f"# yaml-language-server: $schema={SCHEMA_FILE}\n{written}{_NEXT_STEPS}"
     proposed = "Proposed, for you to check:\n" + yaml.safe_dump(proposal.key_map, allow_unicode=True, sort_keys=False)
     return config, _write_new({config: text.encode()} | _schema(config.parent)), [proposed, *proposal.notes]
+
+
+def _of_a_flag(problem: Problem) -> Problem:
+    """There is no config yet, so what would be its option is given on the command line."""
+    if problem.option not in (("sheet",), ("header_row",)):
+        return problem
+    flag = "--" + problem.option_name.replace("_", "-")
+    return Problem(problem.message.replace(f"`{problem.option_name}`", flag), (flag,))
 
 
 def _schema(folder: Path) -> dict[Path, bytes]:

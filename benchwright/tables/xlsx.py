@@ -35,7 +35,7 @@ def read(path: Path, request: Request) -> Table:
     with _opened(path) as book:
         grids = {name: book.grid(name) for name in _candidates(path, book, request.sheet)}
         ends = {name: book.table_ends(name) for name in grids}
-    headers = {name: header for name, grid in grids.items() if (header := find_header(_rows(grid), request))}
+    headers = {name: header for name, grid in grids.items() if (header := _header(grid, ends[name], request))}
     if not headers and request.sheet is None and (hidden := [name for name in book.sheets if name not in grids]):
         message = f"{path.name} has a table on no visible sheet. To read a hidden one, name it: {', '.join(hidden)}."
         raise UserError(Problem(message, ("sheet",)))
@@ -85,6 +85,14 @@ def _candidates(path: Path, book: Workbook, sheet: str | None) -> list[str]:
     if named := [sheet] if sheet in book.sheets else [name for name in book.sheets if fold(name) == fold(sheet)]:
         return named
     raise UserError(Problem(f'no sheet "{sheet}" in {path.name}. {suggest(sheet, book.sheets, "sheets")}', ("sheet",)))
+
+
+def _header(grid: Grid, ends: dict[int, int], request: Request) -> Header | None:
+    """Where no wanted name tells, a range that is formatted as a table does."""
+    header = find_header(_rows(grid), request)
+    if header and not header.found and not request.header_row and (tops := ends.keys() & grid.keys()):
+        return find_header(_rows(grid), replace(request, header_row=min(tops)))
+    return header
 
 
 def _choose(path: Path, headers: dict[str, Header], request: Request) -> str:

@@ -35,6 +35,14 @@ def displayer(code: str, epoch: datetime) -> Callable[[str], str]:
     return partial(_formatted, code=code)
 
 
+def text_displayer(code: str) -> Callable[[str], str] | None:
+    """The function that shows a text under this format code, if the code adds words to it, as `@"님"` does."""
+    if "@" not in code or str(format_value("x", code)).strip() in ("x", ""):
+        return None
+    before, *rest = str(format_value("\ue000", code)).strip().split("\ue000")
+    return lambda text: text.join([before, *rest]) if rest and text.strip() else text
+
+
 def _general(stored: str) -> str:
     if stored.isdigit():
         return stored

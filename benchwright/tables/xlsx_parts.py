@@ -7,7 +7,7 @@ mistakes a formula without a value for a blank, and cannot tell the text `_x000D
 import posixpath
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import datetime
 from functools import cache
 from xml.etree.ElementTree import Element, iterparse, parse
@@ -17,7 +17,7 @@ from openpyxl.utils.cell import column_index_from_string, coordinate_to_tuple
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
 
 from benchwright.tables.cells import ErrorCell, UncomputedCell, iso_moment, unless_blank
-from benchwright.tables.xlsx_display import FORMATS, displayer
+from benchwright.tables.xlsx_display import FORMATS, displayer, text_displayer
 
 Grid = dict[int, dict[int, str]]
 """The cells that hold something, by row and column, both counted from 1."""
@@ -45,7 +45,9 @@ class Workbook:
         self.sheets = list(self._parts)
 
         mac = any(options.get("date1904") in ("1", "true") for options in root.iterfind("{*}workbookPr"))
-        self._displayers = self._styles(parts.get("styles"), MAC_EPOCH if mac else WINDOWS_EPOCH)
+        codes, epoch = self._format_codes(parts.get("styles")), MAC_EPOCH if mac else WINDOWS_EPOCH
+        self._displayers = {style: displayer(code, epoch) for style, code in codes.items()}
+        self._text_displayers = {style: show for style, code in codes.items() if (show := text_displayer(code))}
         shared = parts.get("sharedStrings")
         self._strings = [self._text(item) for item in self._elements(shared, "si")] if shared else []
 
@@ -62,7 +64,7 @@ class Workbook:
             for cell in element:
                 column = _column(name.rstrip("0123456789")) if (name := cell.get("r")) else column + 1
                 if len(cell) and (value := unless_blank(self._value(cell))):
-                    cells[column] = value
+                    cells[column] = self._shown_text(cell, value) if self._text_displayers else value
             if cells:
                 grid.setdefault(number, {}).update(cells)
         _fill_merges(grid, merges)
@@ -72,8 +74,7 @@ class Workbook:
         """The last row of cases in each range that is formatted as a table, by the row of its header."""
         ends: dict[int, int] = {}
         for kind, part in self._links(self._parts[sheet]).values():
-            if kind == "table":
-                table = self._xml(part)
+            if kind == "table" and (table := self._xml(part)).get("headerRowCount") != "0":
                 (top, _), (bottom, _) = _corners(table.attrib["ref"])
                 ends[top] = max(ends.get(top, 0), bottom - int(table.get("totalsRowCount", 0)))
         return ends
@@ -99,18 +100,21 @@ class Workbook:
                 return iso_moment(datetime.fromisoformat(stored).replace(tzinfo=None))
         return _unescape(stored)
 
+    def _shown_text(self, cell: Element, value: str) -> str:
+        is_text = cell.get("t") in ("s", "str", "inlineStr") and not isinstance(value, ErrorCell)
+        return show(value) if is_text and (show := self._text_displayers.get(cell.get("s", "0"))) else value
+
     def _text(self, item: Element) -> str:
         """Joins the runs of a rich text, leaving out its phonetic guide."""
         runs = [item, *item.findall(self._ns + "r")]
         return _unescape("".join([run.findtext(self._ns + "t", "") for run in runs]))
 
-    def _styles(self, part: str | None, epoch: datetime) -> dict[str, Callable[[str], str]]:
+    def _format_codes(self, part: str | None) -> dict[str, str]:
         root = self._xml(part) if part else Element("none")
         own = root.iterfind("{*}numFmts/{*}numFmt")
         codes = FORMATS | {int(code.attrib["numFmtId"]): code.get("formatCode", "") for code in own}
         styles = enumerate(root.iterfind("{*}cellXfs//{*}xf"))
-        by_style = {str(at): codes.get(int(style.get("numFmtId", 0)), "") for at, style in styles} | {"": ""}
-        return {style: displayer(code, epoch) for style, code in by_style.items()}
+        return {str(at): codes.get(int(style.get("numFmtId", 0)), "") for at, style in styles} | {"": ""}
 
     def _links(self, part: str) -> dict[str, tuple[str, str]]:
         """The kind and name of each part that this one refers to, by id."""
