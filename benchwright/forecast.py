@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from benchwright.building.stage import StepStage
 from benchwright.evaluation.estimate import Estimate, Planned, estimate, planned_for_runs
 from benchwright.evaluation.plan import Job
 from benchwright.evaluation.rescoring import like_for_like
@@ -28,11 +27,15 @@ def forecast(session: Session) -> Estimate:
 
 
 def _planned_for_steps(session: Session) -> Iterator[Planned]:
-    for stage in session.builder.survey.walked:
-        if isinstance(stage, StepStage) and stage.step.model and stage.report.missing:
-            model = session.setting.model(stage.step.model)
-            for ask in stage.work.planned():
-                key = model.cache_key(ask.messages, ask.shape, stage.work.round)
-                cached = int(bool(ask.times and model.cache and model.cache.recall(key)))
-                call = PlannedCall(stage.step.model, prompt_tokens(ask.messages))
-                yield Planned("benchmark", stage.step.name, call, ask.times - cached, cached)
+    for stage in session.builder.foreseen():
+        if not (step := stage.step).model:
+            continue
+        model, sampled = session.setting.model(step.model), sum(ask.times for ask in stage.work.planned())
+        stage.adopt_sample()
+        for ask in stage.work.planned():
+            key = model.cache_key(ask.messages, ask.shape, stage.work.round)
+            cached = int(bool(ask.times and model.cache and model.cache.recall(key)))
+            call = PlannedCall(step.model, prompt_tokens(ask.messages))
+            sampled -= ask.times
+            yield Planned("benchmark", step.name, call, ask.times - cached, cached)
+        yield Planned("benchmark", step.name, PlannedCall(), 0, max(0, sampled))

@@ -1,5 +1,6 @@
 """One command's work on one config. Tasks find it here, so that their own arguments are only names and numbers."""
 
+import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from contextvars import ContextVar
@@ -17,6 +18,7 @@ from benchwright.evaluation.attempts import Examiner
 from benchwright.evaluation.plan import Job, Planner, describe
 from benchwright.evaluation.request import RunRequest
 from benchwright.evaluation.runner import Runner
+from benchwright.locks import try_lock
 from benchwright.models.gateway import Gateway
 from benchwright.models.roster import Roster
 from benchwright.onlooker import Onlooker
@@ -24,6 +26,8 @@ from benchwright.setting import Setting
 from benchwright.store.journal import Journal
 from benchwright.store.store import Store
 from benchwright.store.stored_run import StoredRun
+from benchwright.text import digest
+from benchwright.tools.base import Step
 from benchwright.workspace import Workspace
 
 _current: ContextVar["Session"] = ContextVar("session")
@@ -106,6 +110,23 @@ class Session:
         self.use_cache()
         self.build = self.builder.sample(sample) if sample else self.builder.build()
         return self.build
+
+    @asynccontextmanager
+    async def turn_to_generate(self, step: Step) -> AsyncIterator[None]:
+        """Two commands at once would each pay for the same cells, and the lock file could keep only one's."""
+        path = self.store.workspace.folder("generating") / digest(str(self.loaded.path.resolve()))
+        if not (turn := try_lock(path)):
+            self.onlooker.say("Another command is generating for this config. Waiting for it.")
+            while not (turn := try_lock(path)):
+                await asyncio.sleep(0.2)
+        with turn:
+            # It is open already, unless the lock file has changed under this command.
+            problems = [unset for unset in self.loaded.unset if unset.option[:2] == ("models", step.model)]
+            self.setting.models.open(step.models(), problems)
+            if problems:
+                raise self.loaded.locator.error(problems)
+            self.use_cache()
+            yield
 
     def end_build(self) -> None:
         """Stores the version, and plans the runs that had to wait for it."""

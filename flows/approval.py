@@ -7,6 +7,7 @@ from pydantic import Field
 
 from benchwright.session import Session
 from benchwright.store.builds import Draft
+from benchwright.text import digest
 
 WAIT_SECONDS = 7 * 24 * 3600
 """Prefect's own hour would not last over a weekend."""
@@ -27,6 +28,6 @@ async def approver(step: str, draft: Draft, session: Session) -> str | None:
         wait_for_input=Decision.with_initial_data(description=question),
         timeout=WAIT_SECONDS,
         poll_interval=2,
-        key=f"approval-{draft.fingerprint}",
+        key=f"approval-{digest([step, draft.fingerprint])}",
     )
     return (decision.name.strip() or "someone in the Prefect UI") if decision and decision.approve else None

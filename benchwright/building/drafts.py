@@ -8,14 +8,19 @@ from typing import Any
 from benchwright.config.load import LoadedConfig
 from benchwright.errors import UserError
 from benchwright.provenance import current_user
+from benchwright.setting import Setting
 from benchwright.store.builds import Builds, Draft
+from benchwright.text import to_json
 from benchwright.tools.base import Step
 from benchwright.tools.lock import Entry, Lock
 
+MODEL = "model is"
+"""Among a draft's options, what its `model` stood for. Other steps may share that entry, so it is never restored."""
+
 
 class Drafts:
-    def __init__(self, loaded: LoadedConfig, store: Builds) -> None:
-        self._loaded, self._store = loaded, store
+    def __init__(self, loaded: LoadedConfig, setting: Setting, store: Builds) -> None:
+        self._loaded, self._setting, self._store = loaded, setting, store
 
     def of(self, step: Step) -> list[Draft]:
         return self._store.drafts(self._loaded.config.name, step.name)
@@ -26,17 +31,21 @@ class Drafts:
             raise UserError(f"{step.name} has no draft {number}. It has: {', '.join(map(str, drafts)) or 'none'}.")
         return drafts[number]
 
+    def find(self, step: Step, fingerprint: str) -> Draft | None:
+        return next((draft for draft in self.of(step) if draft.fingerprint == fingerprint), None)
+
     def current(self, step: Step, fingerprint: str, lock: Lock) -> Draft:
         """Its numbers go on from the lock file's, which may have come from a teammate."""
-        drafts = self.of(step)
-        if known := [draft for draft in drafts if draft.fingerprint == fingerprint]:
-            return known[0]
-        own, locked = {draft.number for draft in drafts}, lock.get(step.name, "draft")
+        if known := self.find(step, fingerprint):
+            return known
+        own, locked = {draft.number for draft in self.of(step)}, lock.get(step.name, "draft", "", fingerprint)
         if locked and locked.draft and locked.fingerprint == fingerprint and locked.draft not in own:
             number = locked.draft
         else:
             number = 1 + max([0, *own, *(entry.draft or 0 for entry in lock.of(step.name))])
         options = self.written(step)
+        if model := step.model_identity(self._setting):
+            options[MODEL] = self._loaded.secrets.in_outputs(f"{model[0]} {to_json(model[1])}".removesuffix(" {}"))
         draft = Draft(
             number=number,
             fingerprint=fingerprint,
@@ -58,7 +67,8 @@ class Drafts:
     def restore(self, step: Step, number: int) -> None:
         from benchwright.config.rewriting import rewrite
 
-        wanted, present = self.numbered(step, number).options, self.written(step)
+        wanted, present = dict(self.numbered(step, number).options), self.written(step)
+        wanted.pop(MODEL, None)
         changes = {name: wanted.get(name) for name in present | wanted if wanted.get(name) != present.get(name)}
         if changes:
             rewrite(self._loaded.path, self._loaded.config.step(step.name)[0], changes)

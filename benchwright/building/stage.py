@@ -22,7 +22,8 @@ class StepStage:
         self.report = self.work.report
         self.label = step.name + (" (sample)" if self.is_sample else "")
         self.total = self.report.missing
-        self.to_make = to_make and bool(self.report.missing or self.is_sample)
+        self.to_make = to_make and (self.work.can_start or self.is_sample)
+        self._readings = bench.lock.readings
         self._batches = Batches(bench.setting.models.options(step.model).concurrency if step.model else 0)
         self._jobs: list[Job | None] = []
 
@@ -36,14 +37,23 @@ class StepStage:
 
     @property
     def needs_approval(self) -> bool:
-        approval = self.bench.lock.get(self.step.name, "approval")
+        approval = self.bench.lock.get(self.step.name, "approval", "", self.work.fingerprint)
         approved = approval is not None and approval.fingerprint == self.work.fingerprint
         return self.step.approval and not approved and not self.is_sample
 
     def begin(self) -> None:
-        draft = self._drafts.current(self.step, self.work.fingerprint, self.bench.lock)
-        self.report.draft = draft.number
-        self.work.adopt([Entry.model_validate(entry) for entry in draft.entries])
+        """What another command has made since this one began, or a sample before it, is not paid for again."""
+        self.bench.lock.catch_up()
+        if self.bench.lock.readings != self._readings:
+            self.work = self.step.work(self.bench)
+            vars(self.report).update(vars(self.work.report))  # The build's report holds this very object.
+            self.work.report, self.total = self.report, self.report.missing
+        self.report.draft = self._drafts.current(self.step, self.work.fingerprint, self.bench.lock).number
+        self.adopt_sample()
+
+    def adopt_sample(self) -> None:
+        if draft := self._drafts.find(self.step, self.work.fingerprint):
+            self.work.adopt({entry.case: entry for entry in map(Entry.model_validate, draft.entries)})
 
     async def batches(self) -> AsyncIterator[range]:
         """One wave's. An augmenter sees what a wave brought before it plans the next."""
@@ -51,7 +61,9 @@ class StepStage:
             yield rows
 
     def next_wave(self) -> bool:
+        """Saves what the last one brought."""
         self._jobs = list(self.work.next_jobs())
+        self.bench.lock.save()
         return bool(self._jobs)
 
     async def run_batch(self, rows: range) -> None:
@@ -68,11 +80,17 @@ class StepStage:
             self.step, replace(self.bench, lock=self.bench.lock.scratch(), limit=SAMPLE_ROWS), self._drafts
         )
 
-    def keep_sample(self) -> Draft:
+    def keep_sample(self, *, shown: bool) -> Draft:
+        """It is not `shown` if the step was only tried for a later one's sample."""
         draft = self._drafts.current(self.step, self.work.fingerprint, self.bench.lock)
-        draft.sample = self.work.sample()
-        sampled = {"", *(row["case_id"] for row in draft.sample)}
-        entries = (entry for entry in self.bench.lock.of(self.step.name) if entry.kind in ("plan", "row"))
-        draft.entries = [entry.model_dump() for entry in entries if entry.case in sampled]
+        if shown:
+            draft.sample = self.work.sample()
+        done = self.work.cases()
+        made = {
+            entry.case: entry.model_dump()
+            for entry in self.bench.lock.of(self.step.name)
+            if entry.kind == "plan" or done.get(entry.case)
+        }
+        draft.entries = list(({entry["case"]: entry for entry in draft.entries} | made).values())
         self._drafts.save(self.step, draft)
         return draft

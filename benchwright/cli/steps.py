@@ -84,6 +84,7 @@ def drafts(
     as_json: bool,
 ) -> None:
     """List a step's drafts, show one with its sample, or two side by side."""
+    from benchwright.building.drafts import MODEL
     from benchwright.cli.launch import with_session
     from benchwright.report import building
     from benchwright.report.screen import Screen
@@ -93,6 +94,8 @@ def drafts(
     notes = []
 
     async def put_back(session: "Session") -> None:
+        if session.loaded.problems:
+            raise UserError(*session.loaded.problems)
         session.builder.drafts.restore(session.config.step(step)[1], restore or 0)
 
     async def work(session: "Session") -> None:
@@ -101,15 +104,17 @@ def drafts(
         builder, chosen = session.builder, session.config.step(step)[1]
         current = chosen.fingerprint(session.setting)
         if restore is not None:
-            same = builder.drafts.numbered(chosen, restore).fingerprint == current
-            notes.append(
-                f"Draft {restore} is back in {config}." + " Its model or template file has changed since." * (not same)
-            )
+            notes.append(f"Draft {restore} is back in {config}.")
+            if (restored := builder.drafts.numbered(chosen, restore)).fingerprint != current:
+                was = restored.options.get(MODEL)
+                notes.append(f"Its template file or its model, which was {was}, has changed since. Put that back too.")
         if approve:
-            notes.append(
-                f"Approved. Commit {builder.approve(step)}, and run `benchwright build {shlex.quote(str(config))}`."
-            )
-        approved = approval.fingerprint if (approval := builder.lock.get(step, "approval")) else None
+            lock = builder.approve(step)
+            draft = builder.drafts.current(chosen, current, builder.lock)
+            unseen = ", which has no sample in this workspace" * (draft.sample is None)
+            build = f"benchwright build {shlex.quote(str(config))}"
+            notes.append(f"Approved draft {draft.number}{unseen}. Commit {lock}, and run `{build}`.")
+        approved = approval.fingerprint if (approval := builder.lock.get(step, "approval", "", current)) else None
         shown = [builder.drafts.numbered(chosen, number) for number in numbers] or builder.drafts.of(chosen)
         if as_json:
             marks = [

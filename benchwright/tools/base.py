@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
@@ -15,7 +15,7 @@ from benchwright.config.sources import Key
 from benchwright.errors import Problem, UserError, suggest
 from benchwright.setting import Setting
 from benchwright.templates import TemplateText
-from benchwright.text import digest
+from benchwright.text import digest, nfc
 from benchwright.tools.prompts import PromptTemplate, frame, load_template, shipped
 
 if TYPE_CHECKING:
@@ -23,9 +23,12 @@ if TYPE_CHECKING:
     from benchwright.tools.lock import Lock
     from benchwright.tools.work import Work
 
+_REPLY_LIMITS = ("max_tokens", "max_completion_tokens")
+"""They change no reply that came whole, so raising one for the cells that were cut off remakes no other."""
+
 
 def _step_name(name: str) -> str:
-    if not re.fullmatch(r"\w[\w-]{0,63}", name):
+    if not re.fullmatch(r"\w[\w-]{0,63}", name := nfc(name)):
         raise ValueError('a step\'s name becomes part of keys and ids. Use up to 64 letters, digits, "-" and "_".')
     return name
 
@@ -87,6 +90,8 @@ class Step(Plugin, ABC):
     approval: bool = False
     """Wait after the sample until a person approves."""
 
+    _sampled_cases: frozenset[str] | None = None
+
     @model_validator(mode="after")
     def _has_one_prompt(self) -> Self:
         if bool(self.system_prompt) == bool(self.template or self.instruction or self.relation):
@@ -100,6 +105,16 @@ class Step(Plugin, ABC):
     @abstractmethod
     def writes(self) -> dict[str, Role | None]:
         """The keys that it fills, each with the role that it gets if it is new, or None if it must be there."""
+
+    def for_sample(self, cases: Collection[str]) -> Self:
+        """The same step, which passes over all other cases."""
+        step = self.model_copy()
+        step._sampled_cases = frozenset(cases)
+        return step
+
+    @property
+    def sampled_cases(self) -> frozenset[str] | None:
+        return self._sampled_cases
 
     def models(self) -> list[str]:
         return [self.model] if self.model else []
@@ -127,8 +142,13 @@ class Step(Plugin, ABC):
         options = self.model_dump(mode="json", exclude={*self.selecting, "model"}, exclude_defaults=True)
         if self.template and self.template not in shipped():
             options["template"] = self.prompt_template(setting).model_dump(exclude={"about"}, exclude_defaults=True)
-        model = setting.models.options(self.model).identity if self.model else None
-        return digest([options, self.code_fingerprint(), model])
+        return digest([options, self.code_fingerprint(), self.model_identity(setting)])
+
+    def model_identity(self, setting: Setting) -> tuple[str, dict[str, Any]] | None:
+        if not self.model:
+            return None
+        name, params = setting.models.options(self.model).identity
+        return name, {param: value for param, value in params.items() if param not in _REPLY_LIMITS}
 
 
 def unknown_keys(keys: Iterable[str], table: "CaseTable", option: str) -> list[Problem]:

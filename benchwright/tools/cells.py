@@ -1,13 +1,15 @@
 """Filling cells of the cases that are there, with one call for each: the generator, the modifier and the validator."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel
+from pydantic import AfterValidator, BaseModel, create_model
 
 from benchwright.batching import Job
+from benchwright.benchmark.values import LIST_KEYS, to_value
 from benchwright.errors import CaseFailed, Problem, nearest
 from benchwright.models.structured import not_blank
 from benchwright.models.transport import Messages
@@ -17,8 +19,15 @@ from benchwright.tools.lock import Entry
 from benchwright.tools.work import Ask, Text, Work, is_blank
 
 
-class Value(BaseModel):
-    value: Annotated[Text, AfterValidator(not_blank)]
+@cache
+def value_shape(key: str) -> type[BaseModel]:
+    """A reply that fits its shape is cached, so the shape refuses all that the cell would."""
+
+    def fits(text: str) -> str:
+        to_value(text, is_list=key in LIST_KEYS, refuse_errors=False, key=key)
+        return text
+
+    return create_model("Value", value=(Annotated[Text, AfterValidator(not_blank), AfterValidator(fits)], ...))
 
 
 @dataclass
@@ -50,7 +59,7 @@ class CellWork(Work):
     def __init__(self, step: Step, bench: Bench, filling: Filling, problems: list[Problem]) -> None:
         super().__init__(step, bench, [])
         table, template = bench.table, self.template
-        sources = filling.sources or {name: name for name in template.sources}
+        sources = filling.sources or {name: name for name in template.sources_among(table.keys)}
         self.reads, self._filling = list(sources.values()), filling
         if lacking := [
             f"{name} ({about.rstrip('.')})" for name, about in template.sources.items() if name not in sources
@@ -69,19 +78,28 @@ class CellWork(Work):
             )
         self.require(problems + self._unknown_cases(), list(sources))
 
-        needed = [key for name, key in sources.items() if name not in template.optional_sources]
         self.items: list[_Item] = []
+        self._ready: list[_Item] = []
+        # Whether a cell is empty is not known while an earlier step has yet to make it.
+        needed = {*self.reads, *(step.writes() if filling.fill == "empty" else ())}
         for position in self._chosen():
-            if any(is_blank(table.columns[key][position]) for key in needed):
+            case_id = table.ids[position]
+            held, stays = self.held(case_id), filling.yields_to_people and case_id in bench.touched
+            blank = any(is_blank(table.columns[key][position]) and key not in held for key in self.reads)
+            if blank and not (stays and self._has_cells(case_id)):
                 self.report.unusable += 1
-            elif bench.limit is None or len(self.items) < bench.limit:
-                case_id = table.ids[position]
+            elif self.has_room([case_id], len(self.items)):
                 material = {name: table.columns[key][position] for name, key in sources.items()}
-                stays = filling.yields_to_people and case_id in bench.touched
                 stamp = self.stamp(material)
-                self.items.append(_Item(case_id, material, stamp, *self.lookup("cells", case_id, stamp, stays=stays)))
-        self._waiting = [item for item in self.items if not item.done]
-        self.report.usable, self.report.missing = len(self.items), len(self._waiting)
+                item = _Item(case_id, material, stamp, *self.lookup("cells", case_id, stamp, stays=stays))
+                self.items.append(item)
+                if not item.done and needed.isdisjoint(held):
+                    self._ready.append(item)
+        self.report.usable, self.report.missing = len(self.items), sum(not item.done for item in self.items)
+
+    def _has_cells(self, case_id: str) -> bool:
+        entry = self.bench.lock.get(self.step.name, "cells", case_id)
+        return entry is not None and entry.round == self.round
 
     def _unknown_cases(self) -> list[Problem]:
         if not isinstance(self._filling.fill, list) or self.bench.awaits_rows:
@@ -104,12 +122,27 @@ class CellWork(Work):
             if not all(table.is_edited(case_id, key) for key in written):
                 yield position
 
+    def cases(self) -> dict[str, bool]:
+        return {item.case_id: item.done for item in self.items}
+
+    @property
+    def can_start(self) -> bool:
+        return bool(self._ready)
+
+    def adopt(self, sampled: Mapping[str, Entry]) -> None:
+        for item in self._ready:
+            if not item.done and (entry := sampled.get(item.case_id)) and self.is_current(entry, item.stamp):
+                self._fill(item, entry.values)
+
     def next_jobs(self) -> list[Job]:
-        waiting, self._waiting = self._waiting, []
-        return [partial(self._make, item) for item in waiting]
+        ready, self._ready = self._ready, []
+        return [partial(self._make, item) for item in ready if not item.done]
 
     def planned(self) -> Iterator[Ask]:
-        return (Ask(self._messages(item), self._filling.shape) for item in self.items if not item.done)
+        for item in self.items:
+            with suppress(CaseFailed):  # A case that cannot fill the prompt costs nothing.
+                if not item.done:
+                    yield Ask(self._messages(item), self._filling.shape)
 
     def _messages(self, item: _Item) -> Messages:
         return self.messages(item.material, self.step.kind, **self._filling.request)
@@ -118,9 +151,12 @@ class CellWork(Work):
         try:
             texts = self._filling.texts(await self.ask(self._messages(item), self._filling.shape))
             values = {key: self.cell(key, text) for key, text in texts.items()}
-            item.entry, item.done = self.keep("cells", item.case_id, item.stamp, values), True
+            self._fill(item, values)
         except CaseFailed as error:
             self.fail(item.case_id, error)
+
+    def _fill(self, item: _Item, values: dict[str, Any]) -> None:
+        item.entry, item.done = self.keep("cells", item.case_id, item.stamp, values), True
 
     def sample(self) -> list[dict[str, Any]]:
         shown = dict.fromkeys([*self.reads, *self.step.writes()])
@@ -141,6 +177,10 @@ class CellWork(Work):
             values = item.entry.values if item.entry else {}
             if pretend and not item.done:
                 values = {key: self.stand_in(item.case_id, key) for key in written}
-            for key in values.keys() & written.keys():
-                if not self.table.is_edited(item.case_id, key):
+            for key in written:
+                if self.table.is_edited(item.case_id, key):
+                    continue
+                if key in values:
                     self.table.set(item.case_id, key, values[key], self.origin(item.entry))
+                if not item.done and not pretend:
+                    self.hold(item.case_id, key, self.step.name)

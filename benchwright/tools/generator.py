@@ -3,10 +3,11 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import Field
 
 from benchwright.benchmark.case import CASE_ID, Role
+from benchwright.benchmark.values import LIST_KEYS
 from benchwright.config.sources import Key
 from benchwright.errors import Problem
 from benchwright.tools.base import Bench, Sources, Step, word_or_ids
-from benchwright.tools.cells import CellWork, Filling, Value
+from benchwright.tools.cells import CellWork, Filling, value_shape
 
 
 class Generator(Step):
@@ -35,13 +36,12 @@ class Generator(Step):
     def work(self, bench: Bench) -> CellWork:
         problems = []
         template = self.prompt_template(bench.setting)
-        if self.target in (*(self.sources.values() or template.sources), CASE_ID):
+        if self.target in (*(self.sources.values() or template.sources_among(bench.table.keys)), CASE_ID):
             problems.append(
                 Problem("is one of the sources, or the id. To rewrite a key, use the modifier.", ("target",))
             )
         if self.role and (role := bench.table.keys[self.target]) != self.role:
             problems.append(Problem(f'"{self.target}" is there already, as {role}.', ("role",)))
-        filling = Filling(
-            self.sources, self.fill, {"target": self.target}, Value, lambda reply: {self.target: reply.value}
-        )
+        request, shape = {"target": self.target, "is_list": self.target in LIST_KEYS}, value_shape(self.target)
+        filling = Filling(self.sources, self.fill, request, shape, lambda reply: {self.target: reply.value})
         return CellWork(self, bench, filling, problems)

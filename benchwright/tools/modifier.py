@@ -4,7 +4,7 @@ from benchwright.benchmark.case import Role
 from benchwright.config.sources import Key
 from benchwright.errors import UserError
 from benchwright.tools.base import Bench, Step, unknown_keys, word_or_ids
-from benchwright.tools.cells import CellWork, Filling, Value
+from benchwright.tools.cells import CellWork, Filling, value_shape
 
 
 class Modifier(Step):
@@ -24,7 +24,8 @@ class Modifier(Step):
         return {self.target: None}
 
     def work(self, bench: Bench) -> CellWork:
-        filling = Filling({"text": self.target}, self.fill, {}, Value, lambda reply: {self.target: reply.value})
+        shape = value_shape(self.target)
+        filling = Filling({"text": self.target}, self.fill, {}, shape, lambda reply: {self.target: reply.value})
         if problems := unknown_keys([self.target], bench.table, "target"):
             raise UserError(*problems)
         return CellWork(self, bench, filling, [])

@@ -1,5 +1,6 @@
 """Prompt templates: those that are shipped, and users' own files."""
 
+from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -20,9 +21,14 @@ class PromptTemplate(Options):
     sources: dict[str, str] = Field(default_factory=dict)
     """Its own names for what it reads, each with a description. Without any, it works on any keys."""
     optional_sources: dict[str, str] = Field(default_factory=dict)
+    """Names that a step may leave unbound."""
     per_case: bool = False
     needs_instruction: str | None = None
     instruction: str
+
+    def sources_among(self, keys: Collection[str]) -> list[str]:
+        """What a step reads that binds no name itself."""
+        return [*self.sources, *(name for name in self.optional_sources if name in keys)]
 
 
 def shipped() -> dict[str, Path]:

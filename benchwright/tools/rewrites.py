@@ -1,11 +1,13 @@
 """Other versions of each case: paraphrases by a model, and typos without one."""
 
 import secrets
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any
 
 from benchwright.batching import Job
+from benchwright.benchmark.table import LeftOut
 from benchwright.errors import CaseFailed, Problem, UserError
 from benchwright.models.structured import with_note
 from benchwright.tools.augmenter import Augmenter
@@ -28,9 +30,9 @@ class _PerCase(RowWork):
             )
         for position, case_id in enumerate(self.table.ids):
             material = {key: self.table.columns[key][position] for key in self.step.columns}
-            if any(map(is_blank, material.values())):
+            if any(is_blank(value) and key not in self.held(case_id) for key, value in material.items()):
                 self.report.unusable += 1
-            elif self.bench.limit is None or len(self.slots) < self.bench.limit:
+            elif self.has_room(self.ids_for(case_id), len(self.slots)):
                 yield case_id, material
 
     def ids_for(self, origin: str) -> list[str]:
@@ -38,6 +40,22 @@ class _PerCase(RowWork):
 
     def sample(self) -> list[dict[str, Any]]:
         return super().sample()[: self.bench.limit]
+
+    def waits(self, origin: str) -> bool:
+        return not self.held(origin).keys().isdisjoint(self.step.columns)
+
+    def made_from(self, cases: Collection[str]) -> set[str]:
+        return {slot.origin for slot in self.slots if slot.origin and slot.case_id in cases}
+
+    def apply(self, *, pretend: bool) -> None:
+        """A version goes with its origin. One that a person has edited or deleted is listed, so that it is not gone."""
+        super().apply(pretend=pretend)
+        self.table.left_out += [
+            LeftOut(case_id=case_id, why=f"it is a version of {origin.case_id}.", values=origin.values)
+            for origin in self.table.left_out
+            for case_id in self.ids_for(origin.case_id)
+            if case_id in self.worked_on and case_id not in self.table.positions
+        ]
 
 
 class Rewrites(_PerCase):
@@ -48,7 +66,17 @@ class Rewrites(_PerCase):
             (material, [self.add_slot(case_id, self.stamp(material), origin) for case_id in self.ids_for(origin)])
             for origin, material in self.originals()
         ]
-        self._waiting = [(material, slots) for material, slots in cases if not all(slot.done for slot in slots)]
+        self._open = [(material, slots) for material, slots in cases if not all(slot.done for slot in slots)]
+        self._ready = [(material, slots) for material, slots in self._open if not self.waits(slots[0].origin or "")]
+
+    @property
+    def can_start(self) -> bool:
+        return bool(self._ready)
+
+    def adopt(self, sampled: Mapping[str, Entry]) -> None:
+        for slot in (slot for _, slots in self._ready for slot in slots if not slot.done):
+            if (entry := sampled.get(slot.case_id)) and self.is_current(entry, slot.stamp):
+                self._offer(entry.values, [slot])
 
     @cached_property
     def _taken(self) -> set[str]:
@@ -57,11 +85,24 @@ class Rewrites(_PerCase):
         return set(map(plain, self.table_texts() + made))
 
     def next_jobs(self) -> list[Job]:
-        waiting, self._waiting = self._waiting, []
-        return [partial(self._make, *case) for case in waiting]
+        ready, self._ready = self._ready, []
+        return [partial(self._make, material, slots) for material, slots in ready if not all(s.done for s in slots)]
 
     def planned(self) -> Iterator[Ask]:
-        return (self._question(material, slots, []) for material, slots in self._waiting)
+        for material, slots in self._open:
+            with suppress(CaseFailed):  # A case that cannot fill the prompt costs nothing.
+                if not all(slot.done for slot in slots):
+                    yield self._question(material, slots, [])
+
+    def _offer(self, row: dict[str, Any], slots: list[Slot]) -> bool:
+        """Whether the row is new. If so it takes the first open slot."""
+        if (text := plain(self.text_of(row))) in self._taken:
+            self.reject("duplicates")
+            return False
+        if slot := next((slot for slot in slots if not slot.done), None):
+            self._taken.add(text)
+            self.fill(slot, row)
+        return True
 
     def _question(self, material: dict[str, Any], slots: list[Slot], refused: list[dict[str, Any]]) -> Ask:
         written = [slot.entry.values for slot in slots if slot.entry and slot.done] + refused
@@ -80,13 +121,8 @@ class Rewrites(_PerCase):
                 if attempt:
                     # Never the same words twice, or the cache would give a later build the same failure.
                     question.messages = with_note(question.messages, f"Try again ({secrets.token_hex(2)}).")
-                for row in self.read_rows(await self.ask(question.messages, question.shape)):
-                    if (text := plain(self.text_of(row))) in self._taken:
-                        self.rejected["duplicates"] += 1
-                        refused.append(row)
-                    elif slot := next((slot for slot in slots if not slot.done), None):
-                        self._taken.add(text)
-                        self.fill(slot, row)
+                rows = self.read_rows(await self.ask(question.messages, question.shape))
+                refused += [row for row in rows if not self._offer(row, slots)]
                 if all(slot.done for slot in slots):
                     return
             raise CaseFailed(f"The model gave too few distinct versions in {TRIES} tries.")
@@ -95,7 +131,7 @@ class Rewrites(_PerCase):
 
 
 class Typos(_PerCase):
-    """They come out the same on every machine, so they need no place in the lock file."""
+    """They come out the same on every machine, so the lock file keeps only those that a person has edited."""
 
     def __init__(self, step: Augmenter, bench: Bench) -> None:
         super().__init__(step, bench)
@@ -109,12 +145,20 @@ class Typos(_PerCase):
             versions = {key: texts for key, texts in versions.items() if texts}
             self.report.unusable += not versions
             for case_id, *texts in zip(ids if versions else [], *versions.values(), strict=False):
-                slot = self.add_slot(case_id, "", origin)
-                slot.entry, slot.done = (
-                    Entry(step=step.name, kind="row", values=dict(zip(versions, texts, strict=True))),
-                    True,
-                )
+                slot = self.add_slot(case_id, self.stamp(material), origin)
+                values = dict(zip(versions, texts, strict=True))
+                if not slot.done and case_id in bench.touched and not self.waits(origin):
+                    self.fill(slot, values)
+                elif not slot.done:
+                    slot.entry, slot.done = Entry(step=step.name, kind="row", values=values), True
         self.report.missing = 0
+
+    @property
+    def can_start(self) -> bool:
+        return False
+
+    def adopt(self, sampled: Mapping[str, Entry]) -> None:
+        pass
 
     def next_jobs(self) -> list[Job]:
         return []

@@ -1,8 +1,7 @@
 """What the augmenter's kinds of work share: new rows at the end of the table."""
 
-from collections import Counter
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
@@ -41,8 +40,13 @@ class RowWork(Work):
     def __init__(self, step: Augmenter, bench: Bench) -> None:
         super().__init__(step, bench, step.columns)
         self.slots: list[Slot] = []
-        self.rejected: Counter[str] = Counter()
         self._compared = [key for key in step.columns if bench.table.keys[key] == "input"] or step.columns
+
+    @cached_property
+    def worked_on(self) -> set[str]:
+        """Holds the id of each row that a person has edited or deleted, or a version of which they have."""
+        parts = [case_id.split("-") for case_id in self.bench.touched]
+        return {"-".join(part[:end]) for part in parts for end in range(2, len(part) + 1)}
 
     def add_slot(self, case_id: str, stamp: str, origin: str | None = None) -> Slot:
         if case_id in self.table.positions:
@@ -53,8 +57,15 @@ class RowWork(Work):
         self.report.missing += not slot.done
         return slot
 
+    def cases(self) -> dict[str, bool]:
+        return {slot.case_id: slot.done for slot in self.slots}
+
     def fill(self, slot: Slot, values: dict[str, Any]) -> None:
         slot.entry, slot.done = self.keep("row", slot.case_id, slot.stamp, values), True
+
+    def reject(self, reason: str, rows: int = 1) -> None:
+        if rows > 0:
+            self.report.rejected[reason] = self.report.rejected.get(reason, 0) + rows
 
     def text_of(self, values: dict[str, Any]) -> str:
         """What makes two rows the same question."""
@@ -74,7 +85,7 @@ class RowWork(Work):
                     raise CaseFailed
                 rows.append({key: self.cell(key, text) for key, text in texts.items()})
             except CaseFailed:
-                self.rejected["with an empty or unusable cell"] += 1
+                self.reject("with an empty or unusable cell")
         return rows
 
     def sample(self) -> list[dict[str, Any]]:
@@ -93,7 +104,6 @@ class RowWork(Work):
 
     def apply(self, *, pretend: bool) -> None:
         table = self.table
-        self.report.rejected |= +self.rejected
         for slot in self.slots:
             if slot.entry and slot.done:
                 values = slot.entry.values
@@ -106,3 +116,5 @@ class RowWork(Work):
             table.append(slot.case_id, kept | values | marks, self.origin(slot.entry) | {"from": slot.origin})
             if slot.origin:
                 table.follows[slot.case_id] = table.follows.get(slot.origin, slot.origin)
+                for key, step in self.held(slot.origin).items():
+                    self.hold(slot.case_id, key, step)

@@ -5,11 +5,12 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, create_m
 
 from benchwright.benchmark.case import Role
 from benchwright.config.options import Texts
+from benchwright.errors import Problem
 from benchwright.models.structured import not_blank
 from benchwright.text import as_text, nfc
 from benchwright.tools.base import Bench, Sources, Step
 from benchwright.tools.cells import CellWork, Filling
-from benchwright.tools.work import Text
+from benchwright.tools.work import Text, is_blank
 
 SCALES = {
     "1-5": {
@@ -34,8 +35,14 @@ def _scale(value: Any) -> Any:
 
 @cache
 def _rating(labels: tuple[str, ...]) -> type[BaseModel]:
+    def spelt(given: Any) -> str:
+        """A server that does not enforce the schema lets "Pass" and 4.0 through."""
+        label = nfc(as_text(given)).strip()
+        alike = [one for one in labels if one.casefold() == label.casefold().removesuffix(".0")]
+        return alike[0] if len(alike) == 1 and label not in labels else label
+
     reason = Annotated[Text, AfterValidator(not_blank)]
-    score = Annotated[Literal[labels], BeforeValidator(lambda label: nfc(as_text(label)).strip())]  # type: ignore[valid-type]
+    score = Annotated[Literal[labels], BeforeValidator(spelt)]  # type: ignore[valid-type]
     return create_model("Rating", reason=(reason, ...), score=(score, ...))
 
 
@@ -76,7 +83,16 @@ class Validator(Step):
             lambda reply: {score: reply.score, reason: reply.reason},
             yields_to_people=False,  # A question that someone has mended deserves a new verdict.
         )
-        return _Validation(self, bench, filling, [])
+        table = bench.table
+        problems = [
+            Problem(f'would overwrite the key "{key}". Rename the validator, or leave that column out.', ("name",))
+            for key in (score, reason)
+            if any(
+                not is_blank(value) and not table.is_edited(case_id, key)
+                for case_id, value in zip(table.ids, table.columns[key], strict=True)
+            )
+        ]
+        return _Validation(self, bench, filling, problems)
 
 
 class _Validation(CellWork):

@@ -1,16 +1,18 @@
 """One step on one table: what the lock file has for it, what is left to make, and laying both over the table."""
 
+import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Annotated, Any
 
 from jinja2 import TemplateSyntaxError
 from pydantic import BaseModel, BeforeValidator, Field
 
 from benchwright.batching import Job
-from benchwright.benchmark.origin import CellOrigin
+from benchwright.benchmark.origin import CellOrigin, origin_of
 from benchwright.benchmark.values import LIST_KEYS, to_value
 from benchwright.errors import CaseFailed, Problem, UserError
 from benchwright.models.calls import Trace
@@ -69,6 +71,24 @@ class Work(ABC):
         self.report = StepReport(step=step.name, tool=step.kind)
         self.warnings: list[str] = []
         self._system = step.system(self.template)
+        self._sampled_cases = step.sampled_cases
+
+    @abstractmethod
+    def cases(self) -> dict[str, bool]:
+        """The cases that it fills or adds, in order, and whether each is done."""
+
+    def made_from(self, cases: Collection[str]) -> set[str]:
+        """The other cases that it reads to give these."""
+        return set()
+
+    @property
+    @abstractmethod
+    def can_start(self) -> bool:
+        """Whether something is missing that does not wait for an earlier step."""
+
+    @abstractmethod
+    def adopt(self, sampled: Mapping[str, Entry]) -> None:
+        """Takes over what samples made, by case, so that what a person has seen is what is stored."""
 
     @abstractmethod
     def next_jobs(self) -> list[Job]:
@@ -85,8 +105,22 @@ class Work(ABC):
     def apply(self, *, pretend: bool) -> None:
         """With `pretend`, what is missing gets a stand-in, so that later steps can count their work."""
 
-    def adopt(self, entries: list[Entry]) -> None:  # noqa: B027
-        """Takes over what a sample made. Where the full run asks the very same questions, the cache does that."""
+    def has_room(self, cases: Iterable[str], taken: int) -> bool:
+        """Whether these cases are worked on, after so many others. Only a sample passes over any."""
+        if self._sampled_cases is not None:
+            return not self._sampled_cases.isdisjoint(cases)
+        return self.bench.limit is None or taken < self.bench.limit
+
+    def hold(self, case_id: str, key: str, step: str) -> None:
+        """Marks a cell that `step` has yet to make. What later steps made of it now would have to be paid for again."""
+        table, at = self.table, self.table.positions[case_id]
+        origin = origin_of(key, table.rows_from[at], table.cells_from.get(case_id))
+        table.set(case_id, key, table.columns[key][at], origin | {"awaits": step})
+
+    def held(self, case_id: str) -> dict[str, str]:
+        """By key, the earlier step that has yet to make it."""
+        origins = self.table.cells_from.get(case_id, {})
+        return {key: origin["awaits"] for key, origin in origins.items() if "awaits" in origin}
 
     def require(self, problems: list[Problem], names: list[str]) -> None:
         """`names` are what the prompt may mention as {{ name }}."""
@@ -115,12 +149,20 @@ class Work(ABC):
 
     def cell(self, key: str, text: str) -> Any:
         """As ingest would read it, and with no secret, since the lock file goes into git."""
+        value: Any = self.bench.setting.secrets.in_outputs(text.strip())
+        if key in self._nested_keys:
+            with suppress(ValueError, RecursionError):
+                value = parsed if isinstance(parsed := json.loads(value), list | dict) else value
         try:
-            return to_value(
-                self.bench.setting.secrets.in_outputs(text.strip()), is_list=key in LIST_KEYS, refuse_errors=False
-            )
+            return to_value(value, is_list=key in LIST_KEYS, refuse_errors=False, key=key)
         except ValueError as error:
             raise CaseFailed(f"The model's {key} cannot be used: {error}") from None
+
+    @cached_property
+    def _nested_keys(self) -> set[str]:
+        """The model sees their lists and mappings as JSON, and answers in kind."""
+        keys = {*self.reads, *self.step.writes()}
+        return {key for key in keys if any(isinstance(value, list | dict) for value in self.table.columns[key])}
 
     def fail(self, case_id: str, error: Exception) -> None:
         reason = clip(self.bench.setting.secrets.in_messages(str(error)), 500)
@@ -131,7 +173,7 @@ class Work(ABC):
 
     def lookup(self, kind: Kind, case_id: str, stamp: str, *, stays: bool) -> tuple[Entry | None, bool]:
         """The case's entry, and whether that will do. One that `stays` will, however stale."""
-        if (entry := self.bench.lock.get(self.step.name, kind, case_id)) is None:
+        if (entry := self.bench.lock.get(self.step.name, kind, case_id, stamp)) is None:
             return None, False
         if entry.round != self.round and stays and kind == "row":
             # Even a refresh leaves an edited row: the edit would land on a question that its author never saw.
@@ -139,6 +181,9 @@ class Work(ABC):
         if entry.round == self.round and entry.fingerprint != stamp and stays:
             self.report.stale.append(case_id)
         return entry, entry.round == self.round and (entry.fingerprint == stamp or stays)
+
+    def is_current(self, entry: Entry, stamp: str) -> bool:
+        return (entry.fingerprint, entry.round) == (stamp, self.round)
 
     def keep(self, kind: Kind, case_id: str, stamp: str, values: dict[str, Any]) -> Entry:
         model = self.bench.setting.models.options(self.step.model).model if self.step.model else None

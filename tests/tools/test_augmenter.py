@@ -7,6 +7,7 @@ from writer import asks_for, material, rows, words, write
 
 MORE = {"name": "more", "tool": "augmenter", "instruction": "Deposits.", "columns": ["query", "expected_response"]}
 PHRASINGS = {"name": "p", "tool": "augmenter", "template": "paraphrase", "per_case": 2}
+TYPOS = {"name": "t", "tool": "augmenter", "template": "typos", "per_case": 1}
 
 
 @pytest.fixture(autouse=True)
@@ -92,6 +93,14 @@ def test_total_replaces_the_rows_that_validation_removes(project, steps, server)
     assert project.build("--frozen").version == built.version
 
 
+def test_total_makes_room_for_source_rows_but_never_with_a_row_that_a_person_worked_on(project, steps):
+    steps(MORE | {"total": 13})
+    project.build()
+    project.edit("--set", "more-5", "expected_response", "mine", "--delete", "more-4", "--yes")
+    project.cases(10)
+    assert list(project.build("--frozen").rows)[10:] == ["more-1", "more-2", "more-5"]
+
+
 def test_total_gives_up_when_validation_removes_every_new_row(project, steps, server):
     server.script = lambda seen: (
         rows(seen, [words(seen.number, n) + " poor" for n in range(5)]) if asks_for(seen) == "rows" else write(seen)
@@ -130,12 +139,11 @@ def test_paraphrases_and_typos_keep_their_origins_references_and_group(project, 
     project.cases(
         [{"query": f"적금 {n}00만 원의 이자는 얼마인가요?", "expected_response": f"answer {n}"} for n in (1, 2)]
     )
-    typos = {"name": "t", "tool": "augmenter", "template": "typos", "per_case": 1}
     project.write("app.py", "def answer(inputs): return 'answer 1'")
     targets = {name: {"type": "python", "function": "app.py:answer"} for name in "ab"}
     steps(
         PHRASINGS,
-        typos,
+        TYPOS,
         evaluate={"targets": targets, "criteria": {"c": {"type": "contains"}}},
         compare={"baseline": "a"},
     )
@@ -170,3 +178,36 @@ def test_a_paraphrase_that_only_repeats_its_origin_is_not_taken(project, steps, 
 def test_a_wrong_step_is_named(project, steps, step, cause):
     steps(step)
     assert cause in project.build(exit=2).err
+
+
+def test_topics_that_could_not_be_planned_are_planned_by_the_next_build(project, steps, server):
+    server.script = lambda seen: refusal(400, "context length")
+    steps(MORE | {"rows": 5})
+    project.build(exit=3)
+    server.script = write
+    project.build()
+    assert "topic" in material(server.seen[-1])
+
+
+def test_a_spare_row_is_not_taken_once_a_source_file_has_its_like(project, steps, server):
+    steps(MORE | {"rows": 4})
+    project.build()
+    project.cases([{"query": words(server.seen[-1].number, 4), "expected_response": "a"}])
+    steps(MORE | {"rows": 5})
+    assert len(set(project.build().column("query"))) == 6
+
+
+def test_a_case_can_be_deleted_together_with_its_versions(project, steps):
+    steps(PHRASINGS, TYPOS)
+    project.build()
+    project.edit("--delete", "c0", "--delete", "c0-p-1", "--delete", "c0-p-2-t-1", "--yes")
+    assert not [case_id for case_id in project.build("--frozen").rows if case_id.startswith("c0")]
+
+
+def test_an_edited_typo_row_stays_and_is_stale_when_its_origin_changes(project, steps):
+    steps(TYPOS)
+    project.edit("--set", "c0-t-1", "expected_response", "mine")
+    before = project.build().rows["c0-t-1"]
+    project.cases([{"query": "another question", "expected_response": "a"}])
+    built = project.build()
+    assert (built.rows["c0-t-1"], built.steps["t"]["stale"]) == (before, ["c0-t-1"])

@@ -1,5 +1,8 @@
 """The generator, the modifier and the validator."""
 
+import json
+import unicodedata
+
 import pytest
 from scripted_server import refusal
 from writer import material, write
@@ -168,3 +171,49 @@ def test_templates_lists_all_that_ship_and_a_printed_one_is_a_template_file(proj
     assert project.build().steps["answers"]["made"] == 2
     project.write("mine.yaml", (project.path / "mine.yaml").read_text() + "  One more rule.\n")
     assert project.build().steps["answers"]["made"] == 2
+
+
+def test_a_templates_optional_source_is_read_if_a_key_has_its_name(project, steps, server):
+    project.cases([{"query": "q", "expected_response": "", "context": context} for context in ("the facts", "")])
+    steps(ANSWERS)
+    assert project.build().steps["answers"]["unusable"] == 1
+    assert [material(seen) for seen in server.seen] == [{"query": "q", "context": "the facts"}]
+
+
+def test_a_list_that_cannot_be_read_is_asked_for_again_and_never_cached(project, steps, server):
+    server.script = lambda seen: {"value": '["search",'}
+    steps(ANSWERS | {"target": "expected_tools", "fill": ["c0"]})
+    project.build(exit=3)
+    server.script = lambda seen: {"value": ["search"]}
+    assert project.build().rows["c0"]["expected_tools"] == ["search"]
+
+
+def test_a_nested_value_stays_nested_when_it_is_rewritten(project, steps, server):
+    project.write("cases.jsonl", json.dumps({"id": "c0", "query": {"text": "helo"}, "expected_response": "a"}))
+    server.script = lambda seen: {"value": '{"text": "hello"}'}
+    steps(PROOFREAD, ingest=["cases.jsonl"])
+    assert project.build().column("query") == [{"text": "hello"}]
+
+
+def test_a_validator_never_overwrites_a_column(project, steps):
+    project.cases([{"query": "q", "expected_response": "a", "natural_score": "2"}])
+    steps(validators=[NATURAL])
+    assert 'would overwrite the key "natural_score"' in project.build(exit=2).err
+
+
+@pytest.mark.parametrize(("scale", "given", "score"), [("pass/fail", "PASS", "pass"), ("1-5", 4.0, "4")])
+def test_a_score_is_read_however_it_is_spelt(project, steps, server, scale, given, score):
+    server.script = lambda seen: {"reason": "Because.", "score": given}
+    steps(validators=[NATURAL | {"scale": scale}])
+    assert project.build().rows["c0"]["natural_score"] == score
+
+
+def test_a_steps_name_in_decomposed_hangul_gives_keys_that_can_be_typed(project, steps):
+    steps(validators=[NATURAL | {"name": unicodedata.normalize("NFD", "자연")}])
+    project.build()
+    project.edit("--set", "c0", "자연_score", "3")
+
+
+def test_check_survives_a_prompt_that_a_case_cannot_fill(project, steps):
+    steps(ANSWERS | {"instruction": "{{ query.topic }}"})
+    assert project.cli("check", "demo.yaml").exit == 0

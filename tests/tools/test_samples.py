@@ -7,6 +7,8 @@ import sys
 
 import pytest
 from project import wait_for
+from scripted_server import refusal
+from writer import asks_for, material, rows, write
 
 ANSWERS = {"name": "answers", "tool": "generator", "template": "expected_response", "target": "expected_response"}
 MORE = {"name": "more", "tool": "augmenter", "instruction": "Deposits.", "rows": 40}
@@ -37,6 +39,74 @@ def test_a_sample_changes_nothing_and_is_what_the_full_run_stores(project, steps
     built = project.build().rows
     assert all(built[row["case_id"]].items() >= row["after"].items() for row in rows)
     assert max(seen.tries for seen in server.seen) == 1
+
+
+def is_stored(sampled, built):
+    return all(built.rows[row["case_id"]].items() >= row["after"].items() for row in sampled["draft"]["sample"])
+
+
+@pytest.mark.parametrize(
+    "step", [ANSWERS, MORE, MORE | {"rows": None, "per_case": 1}], ids=["cells", "rows", "versions"]
+)
+def test_a_sample_that_took_several_tries_is_stored_too_and_from_any_endpoint(project, steps, server, step):
+    def repeats_at_first(seen):
+        repeats = asks_for(seen) == "rows" and seen.number % 2 and seen.number < earlier + 15
+        return rows(seen, ["question 1"]) if repeats else write(seen)
+
+    steps(step | {"rows": 5} if step is MORE else step | {"instruction": "An earlier draft."})
+    project.build()
+    steps(step)
+    server.script, earlier = repeats_at_first, len(server.seen)
+    sampled = sample(project, step["name"])
+    assert is_stored(sampled, project.build("--set", f"models.writer.base_url={server.url}/v1"))
+
+
+def test_earlier_steps_are_tried_on_the_very_cases_that_the_sample_reads(project, steps, server):
+    proofread = {"name": "proofread", "tool": "modifier", "template": "proofreading", "target": "query"}
+    steps(proofread, ANSWERS | {"fill": ["c18", "c19"]}, MORE | {"examples": 17, "rows": 5})
+    answers = sample(project, "answers")
+    assert len(server.seen) == 2 + 2
+    more, built = sample(project, "more"), project.build()
+    assert (is_stored(answers, built), is_stored(more, built), len(server.seen)) == (True, True, 20 + 2 + 2)
+
+
+def test_a_sample_gets_the_new_rows_that_alone_need_it(project, steps):
+    project.cases(20)
+    steps(MORE, ANSWERS)
+    assert [row["case_id"] for row in sample(project, "answers")["draft"]["sample"]] == [
+        f"more-{n}" for n in range(1, 16)
+    ]
+
+
+@pytest.mark.parametrize("status", [401, 400])
+def test_a_sample_is_incomplete_if_an_earlier_step_fails(project, steps, server, status):
+    server.script = lambda seen: refusal(status, "context length" * (status == 400))
+    steps(ANSWERS, validators=[{"name": "fit", "template": "relevance"}])
+    ended = project.cli("sample", "demo.yaml", "fit", "--approve", "--json")
+    assert (ended.exit, (project.path / "demo.lock.jsonl").exists()) == (3, False)
+    assert ended.json["draft"] is None or ended.json["draft"]["options"]["template"] == "relevance"
+    assert ended.json["build"]["steps"][0]["step"] == "answers"
+
+
+def test_a_new_sample_sees_changed_examples(project, steps, server):
+    steps(MORE | {"examples": ["c1", "c2"]})
+    sample(project, "more")
+    project.edit("--set", "c1", "query", "mended")
+    assert "Three or more" in sample(project, "more")["warnings"][0]
+    assert "mended" in material(server.seen[-1])["examples"]
+
+
+def test_check_leaves_out_the_rows_of_a_sample(project, steps):
+    steps(MORE)
+    sample(project, "more")
+    (estimate,) = project.cli("check", "demo.yaml", "--json").json["estimate"]["steps"]
+    assert (estimate["calls"], estimate["cached"], project.build().json["usage"]["calls"]) == (5, 4, 5)
+
+
+def test_nobody_is_asked_to_approve_a_sample_that_failed_whole(project, steps, server):
+    server.script = lambda seen: refusal(400, "context length")
+    steps(ANSWERS | {"approval": True})
+    assert "context length" in project.build(exit=3).steps["answers"]["failed"][0]["reason"]
 
 
 def test_fewer_rows_give_a_smaller_sample(project, steps):
@@ -80,6 +150,7 @@ generate:
     assert all(part in both for part in ("Draft 1", "Draft 2", "짧게 답하세요.", "question 14 #"))
     drafts = project.cli("drafts", "demo.yaml", "answers", "--restore", "1", "--json").json["drafts"]
     assert [draft["current"] for draft in drafts] == [True, False, False]
+    assert [draft["options"]["model is"] for draft in drafts] == ["writer", "writer", "larger"]
     restored = (project.path / "demo.yaml").read_text().splitlines()
     assert sorted(restored) == sorted(text.replace("PROMPT", "instruction: 짧게 답하세요.").splitlines())
 
