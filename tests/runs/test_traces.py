@@ -51,6 +51,7 @@ def collector(monkeypatch):
         monkeypatch.delenv(name)
     with Collector() as collector:
         monkeypatch.setenv("OTEL_EXPORTER_OTLP_ENDPOINT", collector.url)
+        monkeypatch.setenv("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT", "true")
         yield collector
 
 
