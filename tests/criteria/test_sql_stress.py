@@ -17,7 +17,8 @@ CREATE VIEW adults AS SELECT * FROM student WHERE age >= 20;
 CREATE VIRTUAL TABLE notes USING fts5(text);
 CREATE TRIGGER never BEFORE INSERT ON took WHEN new.term > 5 BEGIN SELECT raise(ABORT, 'no'); END;
 INSERT INTO "학과" VALUES ('m', '수학', '서울'), ('p', '물리', '서울'), ('h', '역사', '부산'), ('a', '미술', '부산');
-INSERT INTO student VALUES (1, 'A', 19, 1, '서울', 'm', NULL), (2, 'B', 19, 1, '부산', 'm', 1), (3, 'C', 22, 3, '대구', 'p', 1),
+INSERT INTO student VALUES (1, 'A', 19, 1, '서울', 'm', NULL), (2, 'B', 19, 1, '부산', 'm', 1),
+    (3, 'C', 22, 3, '대구', 'p', 1),
     (4, 'D', 23, 3, '서울', 'h', 2), (5, 'E', 25, 4, '부산', 'p', 3), (6, 'F', 22, 3, '서울', 'm', 5);
 INSERT INTO took VALUES (1, 1, 4.0), (1, 2, 3.5), (2, 1, 3.0), (3, 1, 3.5), (5, 2, 2.0), (5, 1, 4.0);
 INSERT INTO notes VALUES ('one'), ('two');
