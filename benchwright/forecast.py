@@ -1,9 +1,11 @@
 """What `check` says that a run would need."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from benchwright.analysis.pairing import PAIRWISE
 from benchwright.evaluation.estimate import Estimate, Planned, estimate, planned_for_runs
 from benchwright.evaluation.plan import Job
+from benchwright.evaluation.rehearsal import case_of, examples_of
 from benchwright.evaluation.rescoring import like_for_like
 from benchwright.models.chat import prompt_tokens
 from benchwright.session import Session
@@ -19,10 +21,21 @@ def forecast(session: Session) -> Estimate:
     baselines = [
         like_for_like(job.baseline, job.run, session.store) for job in jobs if isinstance(job.baseline, StoredRun)
     ]
-    jobs = jobs + [job for job in baselines if isinstance(job, Job)]
+    judge = session.config.compare and session.config.compare.pairwise
+    duels = [Job(job.run, None, criteria={PAIRWISE: judge}) for job in jobs if judge and job.baseline]
+    jobs = jobs + [job for job in baselines if isinstance(job, Job)] + duels
+    examples = [
+        Planned("examples", name, call, 1)
+        for name, rubric, _, example in examples_of(session.criteria)
+        for call in rubric.plan(case_of(rubric, example))
+    ]
     if session.store.exists:
         session.use_cache()
-    planned = [_planned_for_steps(session), planned_for_runs(jobs, session.criteria, survey.benchmark)]
+    planned: list[Iterable[Planned]] = [
+        examples,
+        _planned_for_steps(session),
+        planned_for_runs(jobs, session.criteria, survey.benchmark),
+    ]
     return estimate((call for calls in planned for call in calls), len(survey.benchmark), session.setting)
 
 

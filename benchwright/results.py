@@ -33,6 +33,19 @@ class KeptRows:
 
 
 @dataclass(slots=True)
+class Review:
+    """Who labelled a result, and what the criterion had said by itself."""
+
+    by: str
+    at: str
+    note: str
+    status: Status
+    score: float | None
+    label: str | None
+    reason: str
+
+
+@dataclass(slots=True)
 class Result:
     """One criterion's word on one output. Only a scored result has a score."""
 
@@ -45,6 +58,12 @@ class Result:
     details: dict[str, Any] | None = None
     """Plain data behind the reason, such as each claim's verdict."""
     rows: KeptRows | None = None
+    review: Review | None = None
+
+    def overrule(self, score: float, by: str, at: str, note: str) -> None:
+        self.review = Review(by, at, note, self.status, self.score, self.label, self.reason)
+        self.status, self.score, self.label = "scored", score, {1.0: "good", 0.0: "bad"}.get(score, "overridden")
+        self.reason = f"Reviewed by {by}{f': {note}' if note else '.'} Automatic reason: {self.reason}"
 
     @property
     def full_reason(self) -> str:

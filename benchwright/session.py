@@ -1,6 +1,7 @@
 """One command's work on one config. Tasks find it here, so that their own arguments are only names and numbers."""
 
 import asyncio
+import os
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from contextvars import ContextVar
@@ -13,7 +14,7 @@ from benchwright.building.builder import Builder
 from benchwright.building.request import BuildRequest
 from benchwright.config.load import LoadedConfig, load_config
 from benchwright.criteria.base import Criterion
-from benchwright.errors import OptionPath, Problem, UserError, collecting
+from benchwright.errors import OptionPath, Problem, UserError, collecting, suggest
 from benchwright.evaluation.attempts import Examiner
 from benchwright.evaluation.plan import Job, Planner, describe
 from benchwright.evaluation.request import RunRequest
@@ -154,6 +155,17 @@ class Session:
     def journal(self) -> Journal:
         return Journal(self.store.engine, self.loaded.secrets)
 
+    def open_models(self, names: Sequence[str]) -> None:
+        """For a command that calls models and makes no run."""
+        problems = list(self.loaded.problems)
+        for name in (name for name in names if name not in self.config.models and not problems):
+            raise UserError(f'the config has no model "{name}". {suggest(name, self.config.models, "models")}')
+        self.setting.models.open(names, problems)
+        used: set[OptionPath] = {("models", name) for name in names}
+        if problems := problems + [unset for unset in self.loaded.unset if unset.option[:2] in used]:
+            raise UserError(*problems)
+        self.use_cache()
+
     def use_cache(self) -> None:
         for model in self.setting.models.opened.values():
             model.cache = self.journal
@@ -164,12 +176,20 @@ class Session:
         if self.setting.keep_rows is not None and not self.runners:
             keep_at_most(self.store.engine, job.run.pipeline, self.setting.keep_rows)
         job.run.flow_run_id = flow_run_id
-        runner = Runner(
-            job.run, Examiner(job.target, self.criteria, self.setting), self.setting, self.store, self.journal
-        )
+        if isinstance(job.baseline, StoredRun) and job.baseline.file:
+            self.store.labels.add(job.baseline.run.id, job.baseline.reviews)
+        examiner = Examiner(job.target, job.criteria or self.criteria, self.setting)
+        runner = Runner(job.run, examiner, self.setting, self.store, self.journal)
         runner.begin(job.source, job.kept_criteria)
         self.runners[job.run.id] = runner
         return runner
+
+    def note_comparison(self, job: Job, baseline: StoredRun, duel: Job | None) -> None:
+        """So that the comparison can be made again when labels arrive."""
+        file = baseline.file and os.path.relpath(baseline.file, self.store.workspace.project)
+        noted = {"baseline": baseline.run.id, "baseline_file": file, "pairwise": duel and duel.run.id}
+        self.store.save(self.store.find(job.run.id).model_copy(update=noted | {"gates": job.run.gates}))
+        self.outcome.runs = [run.model_copy(update=noted) if run.id == job.run.id else run for run in self.outcome.runs]
 
     def stored(self, run: StoredRun | Job | None) -> StoredRun | None:
         return self.store.open(self.store.find(run.run.id)) if isinstance(run, Job) else run

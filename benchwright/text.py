@@ -27,6 +27,13 @@ def as_text(value: Any) -> str:
     return "" if value is None else to_json(value)
 
 
+def whole(values: dict[str, Any]) -> str:
+    """A lone value without its name."""
+    if len(values) == 1:
+        return as_text(*values.values())
+    return "; ".join(f"{name}: {as_text(value)}" for name, value in values.items())
+
+
 def as_data(value: Any) -> Any:
     """A list or mapping that came as JSON in a cell. Anything else stays as it is."""
     if isinstance(value, str) and value.lstrip().startswith(("[", "{")):

@@ -35,6 +35,9 @@ evaluate:
         0: It gives no advice.
         0.5: It gives advice that would fit any market.
         1: It gives advice that follows from this market's figures.
+      examples:                           # judged first: if one gets another level, the run does not start
+        - {response: Visits to tea shops grew 7% last year., level: 0}
+        - {response: Search brings 36% of tea shops' visits and is growing. Move ad money there., level: 1}
     grounded: {type: faithfulness, model: judge, weight: 2}
 
 compare:

@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import AsyncIterator, Coroutine, Sequence
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from typing import Any
 
 from prefect.artifacts import (
@@ -35,9 +36,13 @@ def _slug(name: str) -> str:
     return plain if name.isascii() and plain else f"{plain}-{digest(name, 6)}".lstrip("-")
 
 
+def artifact_key(pipeline: str, name: str) -> str:
+    return f"{_slug(pipeline)}-{_slug(name)}"
+
+
 class Artifacts:
     def __init__(self, pipeline: str) -> None:
-        self._prefix = _slug(pipeline)
+        self._key = partial(artifact_key, pipeline)
         self.sending: list[asyncio.Task[Any]] = []
         self._turn = asyncio.Lock()
 
@@ -99,8 +104,7 @@ class Artifacts:
         self._table("groups", groups, "Whether the phrasings of one question got the same score.")
 
     def results(self, runs: Sequence[Run]) -> None:
-        results = [{"Target": run.target, "Run": run.id} | row for run in runs for row in rows.criteria(run)]
-        self._table("results", results, "Each criterion's score, from 0 to 1.")
+        self._table("results", rows.results(runs), "Each criterion's score, from 0 to 1.")
 
     def comparison(self, outcome: Outcome) -> None:
         page = markdown.comparison_page(outcome)
@@ -109,9 +113,6 @@ class Artifacts:
     def _table(self, name: str, table: list[dict[str, str]], description: str) -> None:
         if table:
             self._send(acreate_table_artifact(table, self._key(name), description))
-
-    def _key(self, name: str) -> str:
-        return f"{self._prefix}-{_slug(name)}"
 
     def _send(self, creation: Coroutine[Any, Any, Any]) -> None:
         async def in_turn() -> None:

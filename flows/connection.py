@@ -1,10 +1,14 @@
 """Pointing Prefect at a server. Prefect reads its settings on import, so this must not import it."""
 
+import asyncio
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from benchwright.locks import is_locked
 from benchwright.server.control import Server, using_server
+from benchwright.server.home import Home
+from benchwright.store.store import Store
 from benchwright.workspace import Workspace
 
 
@@ -29,3 +33,12 @@ def reporting_to_prefect(workspace: Workspace) -> Iterator[Server | None]:
             no_proxy=no_proxy,
         )
         yield server
+
+
+def renew_artifacts_if_up(store: Store) -> None:
+    """Starts no server. If none is up, the next flow run does this."""
+    if os.environ.get("PREFECT_API_URL") or is_locked(Home(store.workspace.path / "server").alive):
+        with reporting_to_prefect(store.workspace):
+            from benchwright.flows.renewal import renew_artifacts
+
+            asyncio.run(renew_artifacts(store))

@@ -4,7 +4,9 @@ import asyncio
 
 from prefect.runtime import flow_run
 
+from benchwright.evaluation.duels import duel
 from benchwright.evaluation.plan import Job
+from benchwright.evaluation.rehearsal import examples_of
 from benchwright.evaluation.rescoring import like_for_like
 from benchwright.evaluation.resuming import has_work_left
 from benchwright.evaluation.runner import Runner
@@ -12,8 +14,14 @@ from benchwright.flows.artifacts import Artifacts
 from benchwright.flows.batches import in_batches
 from benchwright.session import Session
 from benchwright.tasks.compare import compare_with_baseline
-from benchwright.tasks.evaluate import evaluate_batch, summarise
+from benchwright.tasks.evaluate import evaluate_batch, judge_examples, summarise
 from benchwright.text import count
+
+
+async def rubrics_hold(session: Session) -> bool:
+    if examples_of(session.criteria):
+        await judge_examples()
+    return not (session.outcome.missed_examples or session.outcome.unfinished)
 
 
 async def evaluate(session: Session, artifacts: Artifacts) -> None:
@@ -36,6 +44,12 @@ async def compare(session: Session, artifacts: Artifacts) -> None:
             job.baseline = like_for_like(baseline, job.run, session.store)
             if isinstance(job.baseline, Job):
                 await _make_runs("score-baseline", [job.baseline], session, artifacts)
+        if baseline := session.stored(job.baseline):
+            duelling = None
+            if judge := session.config.compare and session.config.compare.pairwise:
+                duelling = duel(baseline, session.store.open(session.store.find(job.run.id)), judge, session.setting)
+                await _make_runs("pairwise", [duelling], session, artifacts)
+            session.note_comparison(job, baseline, duelling)
         await compare_with_baseline(job.run.id, job.run.target)
     artifacts.stage_done("compare", f"Compared {count(len(session.outcome.comparisons), 'run')} with a baseline.")
     artifacts.comparison(session.outcome)

@@ -17,6 +17,7 @@ from benchwright.analysis.outcome import Outcome
 from benchwright.building.request import BuildRequest
 from benchwright.errors import Exit
 from benchwright.flows.artifacts import Artifacts, publishing
+from benchwright.flows.renewal import renew_artifacts
 from benchwright.redaction import without_secrets
 from benchwright.report.wording import headline
 from benchwright.session import Session, open_session
@@ -33,6 +34,7 @@ async def in_history(
         resumed = {job.resumes.flow_run_id for job in session.jobs if job.resumes and job.resumes.flow_run_id}
         for killed in resumed | session.store.flow_runs_of_killed(session.config.name):
             await _close_if_open(UUID(killed))
+        await renew_artifacts(session.store)
         async with publishing(session.config.name, session.outcome.warnings) as artifacts:
             yield session, artifacts
             session.conclude()

@@ -18,9 +18,10 @@ from benchwright.tasks.compare import compare_stored
 async def pipeline(config: Path, request: RunRequest | None = None) -> State[Any]:
     """Ingest, map, generate, validate, evaluate and compare: from the source files to a verdict."""
     async with in_history(config, request or RunRequest()) as (session, artifacts):
-        await building.build(session, artifacts)
-        await evaluating.evaluate(session, artifacts)
-        await evaluating.compare(session, artifacts)
+        if await evaluating.rubrics_hold(session):
+            await building.build(session, artifacts)
+            await evaluating.evaluate(session, artifacts)
+            await evaluating.compare(session, artifacts)
     return final_state(session.outcome)
 
 
@@ -44,8 +45,9 @@ async def sample(config: Path, step: str) -> State[Any]:
 async def evaluate(config: Path, request: RunRequest | None = None) -> State[Any]:
     """A run for each target, with nothing compared or gated."""
     async with in_history(config, request or RunRequest()) as (session, artifacts):
-        await building.build(session, artifacts)
-        await evaluating.evaluate(session, artifacts)
+        if await evaluating.rubrics_hold(session):
+            await building.build(session, artifacts)
+            await evaluating.evaluate(session, artifacts)
     return final_state(session.outcome)
 
 

@@ -10,11 +10,11 @@ async def compare_with_baseline(run_id: str, target: str) -> None:
     """Compares one of the session's runs with its baseline, if it has one, and checks the gates."""
     session = current_session()
     job = next(job for job in session.jobs if job.run.id == run_id)
-    session.outcome.weigh(session.stored(job.baseline), session.store.open(run_id), job.run.gates)
+    session.outcome.weigh(session.stored(job.baseline), session.store.open(run_id), session.store)
 
 
 @tool("compare", at_once=1, run_name="compare {candidate} with {baseline}")
 async def compare_stored(baseline: str, candidate: str) -> Outcome:
     """Compares two runs, each an id or a run file."""
     store = Store(Workspace.find())
-    return weigh_stored_runs(store.open(baseline), store.open(candidate))
+    return weigh_stored_runs(store.open(baseline), store.open(candidate), store)

@@ -1,3 +1,5 @@
+from benchwright.errors import Stopped
+from benchwright.evaluation.rehearsal import missed_examples
 from benchwright.session import current_session
 from benchwright.tasks.tool import tool
 
@@ -12,3 +14,14 @@ async def evaluate_batch(run_id: str, target: str, first: int, last: int) -> Non
 async def summarise(run_id: str, target: str) -> str:
     """Sums the run up and writes its file. Returns its status."""
     return current_session().runners[run_id].finish().status
+
+
+@tool("examples", at_once=1)
+async def judge_examples() -> None:
+    """Has each rubric's examples judged."""
+    session = current_session()
+    session.use_cache()
+    try:
+        session.outcome.missed_examples = await missed_examples(session.criteria, session.setting)
+    except Stopped as stopped:
+        session.outcome.unfinished = str(stopped)

@@ -1,38 +1,24 @@
 """Whether the candidate is better than the baseline."""
 
-from typing import Any, Literal
+from collections import Counter
+from typing import Literal
 
-import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from benchwright.analysis.pairing import Changes, Paired, Pairing
+from benchwright.analysis import findings as audit
+from benchwright.analysis.findings import Finding
+from benchwright.analysis.moved import MovedCase, MovedSlice, moved_cases, moved_slices
+from benchwright.analysis.overall import Overall, overall_change
+from benchwright.analysis.pairing import PAIRWISE, Changes, Paired, Pairing
+from benchwright.analysis.sensitivity import Sensitivity, sensitivity
 from benchwright.analysis.statistics import ALPHA, NOISE, estimate_difference, holm
-from benchwright.results import Attempt, Status
-from benchwright.store.run import CriterionDefinition
+from benchwright.analysis.summary import with_summary
+from benchwright.store.scores import PENDING
 from benchwright.store.stored_run import StoredRun
 from benchwright.text import count
 
-MOVED_CASES = 5
-
 Verdict = Literal["improved", "regressed", "no_clear_change"]
 Tested = tuple[str, Literal["score", "share_scored"]]
-
-
-class Side(BaseModel):
-    score: float
-    status: Status
-    reason: str
-    differing_rows: str
-    """Apart from the reason, since they may have to expire and so go into no artifact."""
-    outputs: dict[str, Any]
-    """Those that the criterion reads."""
-
-
-class MovedCase(BaseModel):
-    case_id: str
-    inputs: dict[str, Any]
-    baseline: Side
-    candidate: Side
 
 
 class CriterionChange(BaseModel):
@@ -49,14 +35,25 @@ class CriterionChange(BaseModel):
     candidate_mean: float | None = None
     cases: int = 0
     groups: int = 0
+    detectable: Sensitivity | None = None
+    slices: list[MovedSlice] = []
     worst_cases: list[MovedCase] = []
     best_cases: list[MovedCase] = []
 
 
-class Finding(BaseModel):
-    kind: str
-    criteria: list[str]
-    message: str
+class Preferences(BaseModel):
+    run: str
+    """`show` takes it, for the judge's reasons and traces."""
+    wins: int
+    ties: int
+    losses: int
+    flips: int
+    """The ties in which the judge's verdict changed with the order."""
+    errors: int
+    mean: float | None
+    """The candidate's share, with a tie as half."""
+    low: float | None
+    high: float | None
 
 
 class Comparison(BaseModel):
@@ -65,8 +62,13 @@ class Comparison(BaseModel):
     verdict: Verdict | Literal["mixed"]
     provisional: bool
     criteria: dict[str, CriterionChange]
+    overall: Overall | None
+    pairwise: Preferences | None = Field(default=None, exclude_if=lambda value: value is None)
     findings: list[Finding]
     baseline_target: str
+    baseline_file: str | None
+    baseline_awaits: str | None
+    """What to give to `review`, if the baseline has pending results."""
     candidate_target: str
     rescored_as: str | None
     """The run that holds the baseline's outputs, scored again because a criterion changed."""
@@ -88,16 +90,31 @@ def tests(pairing: Pairing) -> dict[Tested, Changes]:
 def compare(pairing: Pairing) -> Comparison:
     tested = tests(pairing)
     p_values = dict(zip(tested, holm([changes.p for changes in tested.values()]), strict=True))
-    criteria = {name: _change(paired, p_values.get((name, "score"))) for name, paired in pairing.criteria.items()}
+    criteria = {
+        name: _change(paired, p_values.get((name, "score")), len(tested)) for name, paired in pairing.criteria.items()
+    }
+    of_scores: dict[str, str] = {name: change.verdict for name, change in criteria.items()}
     findings = _findings(pairing)
     for name, paired in pairing.criteria.items():
         if (share := paired.share_scored) and share.provisional.sum() < 0 and p_values[name, "share_scored"] < ALPHA:
             criteria[name].verdict = "regressed"
             lost = count(int((share.provisional < 0).sum()), "case")
             findings.append(
-                Finding(kind="fewer_scored", criteria=[name], message=f"{name} can no longer score {lost}.")
+                Finding(
+                    kind="fewer_scored",
+                    criteria=[name],
+                    message=f"{name} can no longer score {lost}.",
+                    advice="See whether the target has stopped answering.",
+                )
             )
-    _add_moved_cases(criteria, pairing)
+    findings += audit.opposing_criteria(pairing, of_scores) + audit.weight_sensitive(pairing, of_scores)
+    findings += audit.length_bias(pairing.candidate) + audit.saturated(pairing.baseline, pairing.candidate)
+    for name, sign, case in moved_cases(pairing):
+        (criteria[name].worst_cases if sign < 0 else criteria[name].best_cases).append(case)
+    if moved := [name for name, change in criteria.items() if change.better or change.worse]:
+        rows_by_value = pairing.candidate.rows_by_value()
+        for name in moved:
+            criteria[name].slices = moved_slices(pairing.criteria[name], rows_by_value)
 
     verdicts = {change.verdict for change in criteria.values()} - {"no_clear_change"}
     baseline, candidate = pairing.baseline.run, pairing.candidate.run
@@ -107,8 +124,12 @@ def compare(pairing: Pairing) -> Comparison:
         verdict="mixed" if len(verdicts) > 1 else next(iter(verdicts), "no_clear_change"),
         provisional=any(paired.unknown for paired in pairing.criteria.values()),
         criteria=criteria,
+        overall=overall_change(pairing),
+        pairwise=_preferences(pairing.duel) if pairing.duel else None,
         findings=findings,
         baseline_target=baseline.target,
+        baseline_file=pairing.baseline.file,
+        baseline_awaits=pairing.baseline.file or baseline.id if PENDING in pairing.baseline.scores.status else None,
         candidate_target=candidate.target,
         rescored_as=baseline.id if baseline.stands_in else None,
         cases=pairing.cases,
@@ -120,7 +141,7 @@ def compare(pairing: Pairing) -> Comparison:
     )
 
 
-def _change(paired: Paired, p: float | None) -> CriterionChange:
+def _change(paired: Paired, p: float | None, tested: int) -> CriterionChange:
     if p is None:
         return CriterionChange()
     changes = paired.score.provisional
@@ -138,6 +159,7 @@ def _change(paired: Paired, p: float | None) -> CriterionChange:
         candidate_mean=float(paired.after.mean()),
         cases=len(changes),
         groups=estimate.groups,
+        detectable=sensitivity(changes, estimate, tested),
     )
 
 
@@ -146,7 +168,7 @@ def _findings(pairing: Pairing) -> list[Finding]:
     if others := pairing.other_criteria:
         message = f"Not compared, because the runs do not define them alike: {', '.join(others)}."
         findings.append(Finding(kind="criteria_differ", criteria=others, message=message))
-    for name in pairing.criteria:
+    for name in (name for name in pairing.candidate.run.definitions if name in pairing.criteria):
         before, after = (side.run.definitions[name].answered_by for side in (pairing.baseline, pairing.candidate))
         if before and after and before != after:
             message = (
@@ -157,51 +179,12 @@ def _findings(pairing: Pairing) -> list[Finding]:
     return findings
 
 
-def _add_moved_cases(criteria: dict[str, CriterionChange], pairing: Pairing) -> None:
-    chosen = {
-        (name, sign): _most_moved(paired.score, sign) for name, paired in pairing.criteria.items() for sign in (-1, 1)
-    }
-    ids = {pairing.criteria[name].case_ids[pair] for (name, _), pairs in chosen.items() for pair in pairs}
-    old, new = _by_case(pairing.baseline, ids), _by_case(pairing.candidate, ids)
-    for (name, sign), pairs in chosen.items():
-        paired, definition = pairing.criteria[name], pairing.candidate.run.definitions[name]
-        for pair in pairs:
-            case_id = paired.case_ids[pair]
-            moved = MovedCase(
-                case_id=case_id,
-                inputs=new[case_id][0].case.inputs,
-                baseline=_side(old[case_id], name, definition, paired.before[pair], -sign),
-                candidate=_side(new[case_id], name, definition, paired.after[pair], sign),
-            )
-            (criteria[name].worst_cases if sign < 0 else criteria[name].best_cases).append(moved)
-
-
-def _most_moved(changes: Changes, sign: int) -> list[int]:
-    """At most one case of a group, since its other phrasings would tell the same story."""
-    moves = changes.provisional * sign
-    first_of_group: dict[int, int] = {}
-    for pair in np.argsort(-moves, kind="stable"):
-        if moves[pair] <= NOISE or len(first_of_group) == MOVED_CASES:
-            break
-        first_of_group.setdefault(changes.groups[pair], int(pair))
-    return list(first_of_group.values())
-
-
-def _by_case(stored: StoredRun, ids: set[str]) -> dict[str, list[Attempt]]:
-    found: dict[str, list[Attempt]] = {}
-    for attempt in stored.attempts(ids) if ids else ():
-        found.setdefault(attempt.case.id, []).append(attempt)
-    return found
-
-
-def _side(attempts: list[Attempt], criterion: str, definition: CriterionDefinition, score: float, sign: int) -> Side:
-    """Shows the repetition that went furthest in the case's direction."""
-    telling = max(attempts, key=lambda attempt: sign * (attempt.results[criterion].score or 0))
-    result = telling.results[criterion]
-    return Side(
-        score=score,
-        status=result.status,
-        reason=result.reason,
-        differing_rows=result.rows.note if result.rows else "",
-        outputs=definition.read_from(telling.outputs),
+def _preferences(duel: StoredRun) -> Preferences:
+    parts = (batch.column("results").values for batch in duel.batches(["results.list.element.label"]))
+    flips = Counter(label for results in parts for label in results.field("label").to_pylist())["flip"]
+    summary, score = with_summary(duel).criteria[PAIRWISE], duel.scores.score
+    wins, ties = int((score > 0.5).sum()), int((score == 0.5).sum())
+    figures = summary.model_dump(include={"errors", "mean", "low", "high"})
+    return Preferences(
+        run=duel.run.id, wins=wins, ties=ties, losses=summary.scored - wins - ties, flips=flips, **figures
     )

@@ -6,8 +6,9 @@ from typing import Literal
 from pydantic import BaseModel
 
 from benchwright.analysis.comparison import tests
-from benchwright.analysis.pairing import Changes, Paired, Pairing
+from benchwright.analysis.pairing import PAIRWISE, Changes, Paired, Pairing
 from benchwright.analysis.statistics import ALPHA, NOISE, holm, sign_flip_p
+from benchwright.analysis.summary import with_summary
 from benchwright.config.gates import Gates
 from benchwright.store.run import Run
 from benchwright.text import count
@@ -43,14 +44,19 @@ _NO_BASELINE = _Ruling(
 def check_gates(gates: Gates, run: Run, pairing: Pairing | None) -> list[GateResult]:
     rulings: list[tuple[str, str | None, _Ruling]] = []
     if gates.regression:
-        ruling = _unless_outdated(_regression(pairing), pairing, run.definitions) if pairing else _NO_BASELINE
+        ruling = (
+            _unless_outdated(_regression(pairing), pairing, [*run.definitions, PAIRWISE]) if pairing else _NO_BASELINE
+        )
         rulings.append(("regression", None, ruling))
     for name, least in gates.min_score.items():
-        rulings.append(("min_score", name, _min_score(run, name, least)))
+        scoring = run if name in run.criteria else with_summary(pairing.duel) if pairing and pairing.duel else None
+        rulings.append(("min_score", name, _min_score(scoring, name, least) if scoring else _no_duel(pairing)))
     for name, most in gates.max_drop.items():
         ruling = (
             _unless_outdated(_max_drop(pairing.criteria.get(name), most), pairing, [name]) if pairing else _NO_BASELINE
         )
+        if name not in run.criteria and not (pairing and pairing.duel):
+            ruling = _no_duel(pairing)
         rulings.append(("max_drop", name, ruling))
     return [
         GateResult.model_validate(
@@ -60,6 +66,11 @@ def check_gates(gates: Gates, run: Run, pairing: Pairing | None) -> list[GateRes
     ]
 
 
+def _no_duel(pairing: Pairing | None) -> _Ruling:
+    message = f"No judge has compared these two runs ({PAIRWISE}). `run --outputs-from` with --baseline has it done."
+    return _Ruling(outcome="undecided", message=message, awaits="baseline") if pairing else _NO_BASELINE
+
+
 def _unless_outdated(ruling: _Ruling, pairing: Pairing, criteria: Collection[str]) -> _Ruling:
     """A gate does not hold on the little that can still be compared."""
     redefined = [
@@ -67,6 +78,8 @@ def _unless_outdated(ruling: _Ruling, pairing: Pairing, criteria: Collection[str
     ]
     if ruling.outcome == "fails":
         return ruling
+    if pairing.candidate.run.pairwise and not pairing.duel and PAIRWISE in criteria:
+        return _no_duel(pairing)
     if redefined:
         message = f"The baseline defines {', '.join(redefined)} otherwise. `run --outputs-from` scores it again."
     elif pairing.changed > pairing.cases:

@@ -11,6 +11,8 @@ from benchwright.analysis.summary import CaseScores
 from benchwright.store.scores import ERROR, PENDING
 from benchwright.store.stored_run import StoredRun
 
+PAIRWISE = "pairwise"
+
 
 @dataclass
 class Changes:
@@ -33,6 +35,8 @@ class Paired:
     """One criterion on the cases to which it applies in both runs."""
 
     case_ids: list[str]
+    rows: Groups
+    """The cases' rows in the candidate's scores."""
     before: Floats
     after: Floats
     score: Changes
@@ -46,23 +50,50 @@ class Paired:
 
 
 class Pairing:
-    def __init__(self, baseline: StoredRun, candidate: StoredRun) -> None:
-        self.baseline, self.candidate = baseline, candidate
+    def __init__(self, baseline: StoredRun, candidate: StoredRun, duel: StoredRun | None = None) -> None:
+        """`duel` holds a judge's comparisons of the two."""
+        self.baseline, self.candidate, self.duel = baseline, candidate, duel
         old, new = baseline.scores, candidate.scores
-        old_rows = {case_id: row for row, case_id in enumerate(old.case_ids)}
-        in_both = [(old_rows[case_id], row) for row, case_id in enumerate(new.case_ids) if case_id in old_rows]
+        in_both = [(old.rows[case_id], row) for row, case_id in enumerate(new.case_ids) if case_id in old.rows]
         same = [rows for rows in in_both if old.fingerprints[rows[0]] == new.fingerprints[rows[1]]]
         self.cases = len(same)
         self.changed = len(in_both) - len(same)
         self.only_in_baseline = len(old.case_ids) - len(in_both)
         self.only_in_candidate = len(new.case_ids) - len(in_both)
         self._old, self._new = np.array(same, np.intp).reshape(-1, 2).T
-        self._groups = number_groups(new.groups)[self._new]
+        self.groups = number_groups(new.groups)
+        self._groups = self.groups[self._new]
 
         before, after = baseline.run.definitions, candidate.run.definitions
         shared = [name for name in after if after[name].is_like(before.get(name))]
         self.criteria = {name: self._pair(name) for name in shared}
         self.other_criteria = [name for name in before | after if name not in shared]
+        self.weights = {
+            name: after[name].weight for name in shared if after[name].weight and self.criteria[name].case_ids
+        }
+        if duel:
+            self.criteria[PAIRWISE] = self._preferences(duel)
+
+    def _preferences(self, duel: StoredRun) -> Paired:
+        """A win is a change of 1, and a loss one of -1."""
+        cases = CaseScores(duel.scores, PAIRWISE)
+        case_ids = [duel.scores.case_ids[row] for row in np.flatnonzero(cases.applies)]
+        places = np.array([self.candidate.scores.rows[case_id] for case_id in case_ids], np.intp)
+        unknown = cases.unknown[cases.applies]
+        share = cases.at_least[cases.applies] + unknown / 2
+        change = 2 * share - 1
+        return Paired(
+            case_ids,
+            places,
+            1 - share,
+            share,
+            Changes(self.groups[places], change, change - unknown, change + unknown),
+            None,
+            unknown=bool(unknown.any()),
+            pending=0,
+            errors=int((cases.status == ERROR).sum()),
+            baseline_errors=0,
+        )
 
     def _pair(self, criterion: str) -> Paired:
         old, new = CaseScores(self.baseline.scores, criterion), CaseScores(self.candidate.scores, criterion)
@@ -79,6 +110,7 @@ class Pairing:
         old_status, new_status = old.status[old_rows][open_cases], new.status[new_rows][open_cases]
         return Paired(
             [self.candidate.scores.case_ids[row] for row in new_rows],
+            new_rows,
             before,
             after,
             Changes(self._groups[both], change, worst, best),

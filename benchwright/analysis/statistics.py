@@ -16,6 +16,8 @@ ALPHA = 0.05
 NOISE = 1e-9
 """Differences smaller than this come from adding floats."""
 _EXACT_GROUPS = 300
+_MID_P_GROUPS = 20
+"""From so many changed groups on, a total equal to the real one counts half. Counted whole, it costs much power."""
 _GRID = 840
 """Divisible by 1 to 8 and by 10, so that the usual scores and group sizes lose nothing on the grid."""
 
@@ -52,12 +54,21 @@ def estimate_mean(scores: Floats, groups: Groups) -> Estimate:
 def estimate_difference(differences: Floats, groups: Groups) -> Estimate:
     mean, number, error = float(differences.mean()), len(_sizes(groups)), _clustered_error(differences, groups)
     if error is not None and error > NOISE:
-        low, high = mean - _t(number) * error, mean + _t(number) * error
+        # Where few groups moved, their spread is a poor guide. One more is reckoned in, that moved as a whole.
+        sizes = _sizes(groups)
+        reach = _t(number) * math.hypot(error, usual_step(differences) * (sizes**2).sum() / len(differences) ** 2)
+        low, high = mean - reach, mean + reach
     else:
         # All groups agree, which is no proof that others would: this share of them could have gone unseen.
         unseen = 1 - (ALPHA / 2) ** (1 / number)
         low, high = mean - unseen * (mean + 1), mean + unseen * (1 - mean)
     return Estimate(mean, max(-1.0, low), min(1.0, high), error, number)
+
+
+def usual_step(differences: Floats) -> float:
+    """By how much a case moves if it does: 1 where a pass becomes a failure."""
+    moved = np.abs(differences).sum()
+    return float((differences**2).sum() / moved) if moved > NOISE else 1.0
 
 
 def sign_flip_p(differences: Floats, groups: Groups) -> float:
@@ -67,8 +78,7 @@ def sign_flip_p(differences: Floats, groups: Groups) -> float:
     if not len(totals):
         return 1.0
     if len(totals) > _EXACT_GROUPS:
-        distance = max(0.0, abs(totals.sum()) - np.abs(totals).min())
-        return math.erfc(distance / math.sqrt(2 * (totals**2).sum()))
+        return math.erfc(abs(totals.sum()) / math.sqrt(2 * (totals**2).sum()))
     steps = np.maximum(1, np.rint(np.abs(totals) / np.abs(totals).max() * _GRID)).astype(np.int64)
     steps //= np.gcd.reduce(steps)
     # The chance of each sum that the groups on the smaller side could have, up to the sum that they do have.
@@ -77,7 +87,16 @@ def sign_flip_p(differences: Floats, groups: Groups) -> float:
     for step in steps:
         chances[step:] = chances[step:] + chances[:-step]
         chances /= 2
-    return min(1.0, 2 * float(chances.sum()))
+    return min(1.0, float(2 * chances.sum() - chances[-1] * (len(totals) >= _MID_P_GROUPS)))
+
+
+def rank_correlation(one: Floats, other: Floats, groups: int) -> tuple[float, float]:
+    """Spearman's, with its two-sided p on so many independent groups. scipy.stats takes half a second to import."""
+    if min(np.ptp(one), np.ptp(other)) < NOISE:
+        return 0.0, 1.0
+    correlation = float(np.corrcoef(_ranks(one), _ranks(other))[0, 1])
+    t = abs(correlation) * math.sqrt((groups - 2) / max(NOISE, 1 - correlation**2))
+    return correlation, 2 * float(special.stdtr(groups - 2, -t))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -86,6 +105,11 @@ def holm(p_values: Sequence[float]) -> list[float]:
     for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
         adjusted[index] = floor = max(floor, min(1.0, (len(p_values) - rank) * p_values[index]))
     return adjusted
+
+
+def _ranks(values: Floats) -> Floats:
+    _, places, ties = np.unique(values.round(9), return_inverse=True, return_counts=True)
+    return np.asarray((np.cumsum(ties) - ties / 2)[places], np.float64)
 
 
 def _sizes(groups: Groups) -> NDArray[np.intp]:

@@ -9,6 +9,7 @@ import numpy as np
 from benchwright.analysis.statistics import NOISE, Floats, Groups, estimate_mean, number_groups
 from benchwright.store.run import CriterionSummary, Run, RunStatus
 from benchwright.store.scores import ERROR, PENDING, SCORED, SKIPPED, Scores
+from benchwright.store.store import Store
 from benchwright.store.stored_run import StoredRun
 
 AGREEMENTS: Final = ("agree", "undecided", "disagree")
@@ -42,12 +43,27 @@ def summarised(run: Run, scores: Scores) -> Run:
     overall = None
     if known and len(known) == len(weighed):
         overall = sum(weight * mean for weight, mean in known) / sum(weight for weight, _ in known)
-    return run.model_copy(update={"criteria": criteria, "overall": overall})
+    return run.model_copy(update={"criteria": criteria, "overall": overall, "reviewed": len(scores.labels)})
 
 
 def with_summary(stored: StoredRun) -> Run:
-    """A run that never came to its end has no summary stored."""
-    return stored.run if stored.run.finished_at else summarised(stored.run, stored.scores)
+    """As the labels stand now. A run that never came to its end has no summary stored."""
+    run = stored.run
+    if run.finished_at and not stored.reviews.labels:
+        return run
+    now = summarised(run, stored.scores)
+    if run.finished_at:
+        now.status, now.labels_seen = final_status(now), len(stored.reviews.labels)
+        now.artifacts_outdated |= now.criteria != run.criteria
+    return now
+
+
+def brought_up_to_date(runs: list[Run], store: Store) -> list[Run]:
+    """Stores new summaries for those that labels have been given under since."""
+    renewed = {run.id: with_summary(store.open(run)) for run in store.labels.outdated(runs)}
+    for run in renewed.values():
+        store.save(run)
+    return [renewed.get(run.id, run) for run in runs]
 
 
 def final_status(run: Run) -> RunStatus:

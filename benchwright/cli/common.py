@@ -12,6 +12,14 @@ if TYPE_CHECKING:
 
 config_argument = click.argument("config", type=click.Path(path_type=Path, readable=False))
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document and nothing else.")
+summary_option = click.option(
+    "--summary",
+    "summaries",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Also write the outcome as Markdown for a pull request (.md), or as JUnit (.xml). Repeatable.",
+)
 set_option = click.option(
     "--set",
     "assignments",

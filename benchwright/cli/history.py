@@ -2,12 +2,18 @@
 
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from benchwright.cli.common import json_option, open_store, print_json, refuse_to_overwrite
+from benchwright.cli.common import json_option, open_store, print_json, refuse_to_overwrite, summary_option
 from benchwright.errors import Exit, UserError
 from benchwright.text import nfc
+
+if TYPE_CHECKING:
+    from benchwright.store.stored_run import StoredRun
+
+_LOOKED_BACK = 20
 
 
 @click.command()
@@ -18,19 +24,29 @@ from benchwright.text import nfc
 )
 @json_option
 def runs(pipeline: str | None, target: str | None, limit: int, as_json: bool) -> None:
-    """List the workspace's runs, newest first."""
+    """List the workspace's runs, newest first, with each score's change since the target's run before."""
+    from benchwright.analysis.trend import trends
+
     store = open_store()
-    listed = list(islice(store.runs(pipeline, target), limit))
+    listed = list(islice(store.runs(pipeline, target), limit + _LOOKED_BACK))
+    if store.labels.outdated(listed):
+        from benchwright.analysis.summary import brought_up_to_date
+
+        listed = brought_up_to_date(listed, store)
+    trend, listed = trends(listed), listed[:limit]
     approved = set(store.approved().values())
     if as_json:
-        entries = [run.model_dump(mode="json", exclude={"config"}) | {"approved": run.id in approved} for run in listed]
+        entries = [
+            run.model_dump(mode="json", exclude={"config"}) | {"approved": run.id in approved, "trend": trend[run.id]}
+            for run in listed
+        ]
         print_json({"runs": entries})
         return
     from benchwright.report import rows
     from benchwright.report.screen import Screen
 
     if listed:
-        Screen().table(rows.history(listed, approved))
+        Screen().table(rows.history(listed, approved, trend))
     else:
         Screen().line(f"No runs in {store.workspace.path}.")
 
@@ -76,27 +92,38 @@ def show(run: str, case: str | None, keys: tuple[str, ...], groups: bool, as_jso
 @click.option("--to", required=True, type=click.Path(path_type=Path), metavar="FILE", help="The file to write.")
 @json_option
 def export(run: str, to: Path, as_json: bool) -> None:
-    """Write a run's results as jsonl, csv or xlsx, or the whole run as parquet."""
+    """Write a run's results (jsonl, csv, xlsx), JUnit (xml), a summary (md), or the whole run (parquet)."""
     from benchwright.report.export import export_run
 
     stored = (store := open_store()).open(run)
     refuse_to_overwrite(to, stored.run.config, (store.workspace.project / stored.run.config_file).parent)
-    export_run(stored, to)
+    export_run(stored, to, store)
     print_json({"run": stored.run.id, "file": str(to)}) if as_json else click.echo(f"Wrote {to}.")
 
 
 @click.command()
 @click.argument("baseline")
 @click.argument("candidate")
+@click.option("--case", metavar="ID", help="Show this case in both runs, with both traces.")
+@summary_option
 @json_option
-def compare(baseline: str, candidate: str, as_json: bool) -> Exit:
+def compare(baseline: str, candidate: str, case: str | None, summaries: tuple[Path, ...], as_json: bool) -> Exit:
     """Compare two stored runs, under the gates that the candidate was run with."""
     from benchwright.analysis.outcome import weigh_stored_runs
+    from benchwright.report.export import check_summary, export_summary
     from benchwright.report.screen import Screen
-    from benchwright.report.terminal import print_benchmark, print_ending, print_verdicts
+    from benchwright.report.terminal import print_benchmark, print_ending
+    from benchwright.report.verdicts import print_verdicts
 
     store = open_store()
-    outcome = weigh_stored_runs(store.open(baseline), store.open(candidate))
+    sides = {"baseline": store.open(baseline), "candidate": store.open(candidate)}
+    if case is not None:
+        return _compare_case(sides, case, as_json)
+    for path in summaries:
+        check_summary(path)
+    outcome = weigh_stored_runs(sides["baseline"], sides["candidate"], store)
+    for path in summaries:
+        export_summary(outcome, [sides["candidate"]], path)
     if as_json:
         print_json(outcome.comparisons[0].model_dump(mode="json") | outcome.model_dump(include={"gates", "exit"}))
     else:
@@ -106,12 +133,27 @@ def compare(baseline: str, candidate: str, as_json: bool) -> Exit:
     return outcome.exit
 
 
+def _compare_case(sides: "dict[str, StoredRun]", case_id: str, as_json: bool) -> Exit:
+    from benchwright.report.case import case_data, find_case, print_case
+    from benchwright.report.screen import Screen
+
+    found = {side: (stored.run.id, find_case(stored, case_id)) for side, stored in sides.items()}
+    if as_json:
+        print_json({side: case_data(*case) for side, case in found.items()})
+    for side, case in () if as_json else found.items():
+        (screen := Screen()).line(f"{side.upper()}", "bold reverse")
+        print_case(screen, *case)
+        screen.line()
+    return Exit.DONE
+
+
 @click.command()
 @click.argument("run")
 @click.option("--to", type=click.Path(path_type=Path), metavar="DIR", help="Also write its run file here, for git.")
 @json_option
 def approve(run: str, to: Path | None, as_json: bool) -> None:
     """Make a run the approved baseline of its pipeline and target."""
+    from benchwright.analysis.summary import with_summary
     from benchwright.evaluation.baselines import baseline_file
     from benchwright.provenance import current_user
     from benchwright.report.export import export_run
@@ -119,12 +161,12 @@ def approve(run: str, to: Path | None, as_json: bool) -> None:
 
     store = open_store()
     stored = store.open(run)
-    record = stored.run
+    record = stored.run = with_summary(stored)
     if record.status not in FINISHED:
         raise UserError(f"run {record.id} is {record.status}, and would make a poor baseline. Finish it with --resume.")
     file = baseline_file(to, record) if to else None
     if file:
-        export_run(stored, file)
+        export_run(stored, file, store)
     store.approve(stored, current_user())
     if as_json:
         print_json(

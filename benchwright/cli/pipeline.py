@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from benchwright.cli.common import config_argument, json_option, print_json, refuse_to_overwrite, set_option
+from benchwright.cli.common import (
+    config_argument,
+    json_option,
+    print_json,
+    refuse_to_overwrite,
+    set_option,
+    summary_option,
+)
 from benchwright.errors import Exit
 
 if TYPE_CHECKING:
@@ -111,11 +118,15 @@ def build(
 @refresh_option
 @frozen_option
 @set_option
+@summary_option
 @json_option
-def run(config: Path, assignments: tuple[str, ...], as_json: bool, **options: object) -> Exit:
+def run(
+    config: Path, assignments: tuple[str, ...], summaries: tuple[Path, ...], as_json: bool, **options: object
+) -> Exit:
     """Run every stage, from the source files to a verdict."""
     from benchwright.cli.launch import run_flow, with_session
     from benchwright.evaluation.request import RunRequest
+    from benchwright.report.export import check_summary, export_summary
     from benchwright.report.screen import Screen
     from benchwright.report.terminal import print_outcome
 
@@ -124,8 +135,12 @@ def run(config: Path, assignments: tuple[str, ...], as_json: bool, **options: ob
         raise click.UsageError("--outputs-from calls no target, so it takes no --target.")
 
     async def work(session: "Session") -> "Outcome":
+        for path in summaries:
+            check_summary(path)
         await session.prepare(request)
         await run_flow(session, "pipeline", request)
+        for path in summaries:
+            export_summary(session.outcome, list(map(session.store.open, session.outcome.runs)), path)
         return session.outcome
 
     outcome = with_session(config, assignments, work)

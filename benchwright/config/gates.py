@@ -1,4 +1,4 @@
-"""The `compare` section."""
+"""The gates of the `compare` section."""
 
 from typing import Annotated
 
@@ -21,9 +21,3 @@ class Gates(Options):
     @property
     def need_baseline(self) -> bool:
         return self.regression or bool(self.max_drop)
-
-
-class CompareOptions(Options):
-    baseline: Annotated[str, Field(min_length=1)] = "approved"
-    """`approved`, `previous`, a target's name, a run id, a run file, or a folder of run files."""
-    gates: Gates = Field(default_factory=Gates)

@@ -6,11 +6,12 @@ from pydantic import Field, field_validator
 
 from benchwright.config.endpoints import BudgetOptions, ModelOptions
 from benchwright.config.expectations import Expectation
-from benchwright.config.gates import CompareOptions, Share
+from benchwright.config.gates import Gates, Share
 from benchwright.config.options import Duration, Name, Options
 from benchwright.config.plugins import OneOf
 from benchwright.config.sources import KeyMap, Source
 from benchwright.criteria.base import Criterion
+from benchwright.criteria.pairwise import Pairwise
 from benchwright.errors import OptionPath, UserError, suggest
 from benchwright.targets.base import Target
 from benchwright.tools.base import Step
@@ -28,6 +29,13 @@ class EvaluateOptions(Options):
     """The share of results that may be errors. With more, the run is incomplete."""
     keep_rows: Duration | None = None
     """How long the rows that SQL returned are kept, such as 7d. The SQL, labels and scores stay."""
+
+
+class CompareOptions(Options):
+    baseline: Annotated[str, Field(min_length=1)] = "approved"
+    """`approved`, `previous`, a target's name, a run id, a run file, or a folder of run files."""
+    pairwise: Pairwise | None = None
+    gates: Gates = Field(default_factory=Gates)
 
 
 class ValidateOptions(Options):

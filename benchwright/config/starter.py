@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import textwrap
 from pathlib import Path
 
 import yaml
@@ -20,18 +21,15 @@ Written = tuple[Path, list[Path], list[str]]
 """The config's path, the files that were not there before, and notes for the user."""
 
 _NEXT_STEPS = """
-# Name your app, and how to score it:
-#
-# models:
-#   judge: {model: openai/gpt-5-mini}
-# evaluate:
-#   targets:
-#     app: {type: http, url: "http://127.0.0.1:9000/ask", outputs: {response: answer}}
-#   criteria:
-#     correct: {type: golden_answer, model: judge}
-# compare:
-#   gates:
-#     max_drop: {correct: 0.05}    # a small benchmark seldom shows a significant fall
+evaluate:
+  targets:
+    app: {type: http, url: "http://127.0.0.1:9000/ask", outputs: {response: answer}}   # name your own app here
+  criteria:
+    correct: {type: token_f1}      # needs no model; `golden_answer` has a judge compare the meaning
+
+compare:
+  gates:
+    max_drop: {correct: 0.05}      # a small benchmark seldom shows a significant fall
 """
 
 
@@ -58,7 +56,9 @@ def write_first_config(project: Path, source: Path, sheet: str | None, header_ro
     written = "\n".join(
         yaml.safe_dump({key: value}, allow_unicode=True, sort_keys=False) for key, value in sections.items()
     )
-    text = f"# yaml-language-server: $schema={SCHEMA_FILE}\n{written}{_NEXT_STEPS}"
+    can_be_scored = "expected_response" in proposal.key_map.get("reference", ())
+    steps = _NEXT_STEPS if can_be_scored else textwrap.indent(_NEXT_STEPS, "# ")
+    text = f"# yaml-language-server: $schema={SCHEMA_FILE}\n{written}{steps}"
     proposed = "Proposed, for you to check:\n" + yaml.safe_dump(proposal.key_map, allow_unicode=True, sort_keys=False)
     return config, _write_new({config: text.encode()} | _schema(config.parent)), [proposed, *proposal.notes]
 

@@ -31,6 +31,8 @@ def validate(data: dict[str, Any], folder: Path, unusable: list[OptionPath]) -> 
     evaluate = data.get("evaluate")
     sections = {"models": data.get("models"), "criteria": isinstance(evaluate, dict) and evaluate.get("criteria")}
     reading = Reading(folder, {name: list(entries) for name, entries in sections.items() if isinstance(entries, dict)})
+    if isinstance(compare := data.get("compare"), dict) and compare.get("pairwise"):
+        reading.names.setdefault("criteria", []).append("pairwise")  # It is gated like one.
     problems: list[Problem] | None = None
     while True:
         try:

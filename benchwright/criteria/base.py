@@ -33,6 +33,8 @@ class Criterion(Plugin, ABC):
     reads_keys: ClassVar[tuple[str, ...]] = ()
     waits: ClassVar[bool] = False
     """Whether scoring waits for something, such as a judge or a database. Such criteria are run side by side."""
+    is_opinion: ClassVar[bool] = False
+    """Whether a judge or a rater gives its scores, and no rule. Such criteria are audited."""
     operational: ClassVar[frozenset[str]] = frozenset({"weight"})
     """Options that change no result, and so are no part of the fingerprint."""
 
@@ -147,6 +149,12 @@ class Criterion(Plugin, ABC):
         """Just what it reads of the outputs. A person's label holds for as long as this stays the same."""
         names = (next((n for n in self.output_names(name) if n in subject.outputs), "") for name in self.reads_outputs)
         return [subject.outputs.get(name) for name in names]
+
+    def as_reference(self, outputs: dict[str, Any]) -> tuple[str, str] | None:
+        """The key that holds what it expects, and what these outputs would put there."""
+        if "expected_response" not in self.reads_keys:
+            return None
+        return self.keys.get("expected_response", "expected_response"), self.output(outputs, "response")
 
     def selects(self, values: dict[str, Any]) -> bool:
         return all(

@@ -20,6 +20,7 @@ PROMPTS = Path(__file__).parent / "prompts"
 
 class Judged(Criterion):
     waits: ClassVar[bool] = True
+    is_opinion: ClassVar[bool] = True
     operational: ClassVar[frozenset[str]] = Criterion.operational | {"model"}  # Its name here; see `identity`.
     prompt_file: ClassVar[Path]
 

@@ -18,6 +18,7 @@ MAX_REASON = 10_000
 class PythonCriterion(Criterion):
     """Calls `function(case)` in worker processes. It returns a bool, a score, None or {score, reason, label}."""
 
+    is_opinion: ClassVar[bool] = True
     revision: ClassVar[int] = 1
     reads_outputs: ClassVar[tuple[str, ...]] = ()
     waits: ClassVar[bool] = True

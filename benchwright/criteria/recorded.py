@@ -18,6 +18,7 @@ class Recorded(Criterion):
     """A score that was made elsewhere, such as a person's rating, and comes as one of the target's outputs."""
 
     revision: ClassVar[int] = 1
+    is_opinion: ClassVar[bool] = True
     reads_outputs: ClassVar[tuple[str, ...]] = ("score",)
 
     source: str | None = Field(default=None, alias="output")

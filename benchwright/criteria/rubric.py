@@ -1,13 +1,23 @@
 import builtins
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 import yaml
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, create_model, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    create_model,
+    field_validator,
+    model_validator,
+)
 
 from benchwright.benchmark.case import Case
-from benchwright.config.options import Texts
+from benchwright.config.options import Options, Texts
 from benchwright.criteria.base import Subject, unknown_keys
 from benchwright.criteria.judged import PROMPTS, Judged
 from benchwright.errors import Problem, suggest
@@ -26,13 +36,21 @@ class Assessment(BaseModel):
     level: str
 
 
+class Example(Options):
+    response: Annotated[str, Field(validation_alias=AliasChoices("response", "output"))]
+    level: float
+    """The one that it deserves."""
+    query: str | None = None
+    """What it responds to."""
+
+
 class Rubric(Judged):
     """A judge picks the level that describes one quality of the response, and says why and what is missing."""
 
     revision: ClassVar[int] = 1
     reads_keys: ClassVar[tuple[str, ...]] = ("query", "history")
     prompt_file: ClassVar[Path] = PROMPTS / "rubric.txt"
-    operational: ClassVar[frozenset[str]] = Judged.operational | {"template"}
+    operational: ClassVar[frozenset[str]] = Judged.operational | {"template", "examples"}
 
     template: str | None = None
     """A shipped rubric, whose question and levels apply unless you give your own."""
@@ -42,6 +60,8 @@ class Rubric(Judged):
     """Each level's description. Levels from 0 to 1 are the scores; others, such as 1 to 5, are scaled."""
     show: Texts = Field(default_factory=list)
     """Keys of the case that the judge sees too, such as expected_response."""
+    examples: list[Example] = Field(default_factory=list)
+    """They are judged before a run, which does not start if one gets another level."""
 
     @field_validator("template")
     @classmethod
@@ -58,6 +78,8 @@ class Rubric(Judged):
             self.levels = self.levels or {float(level): text for level, text in shipped["levels"].items()}
         if not self.question or len(self.levels) < 2:
             raise ValueError(f"needs a question and at least two levels, or a template: {', '.join(SHIPPED)}.")
+        for example in (example for example in self.examples if example.level not in self.levels):
+            raise ValueError(f"an example has the level {example.level:g}. The levels are: {', '.join(self.scores)}.")
         return self
 
     @cached_property
@@ -68,13 +90,8 @@ class Rubric(Judged):
         return {_name(level): (level - low) / (high - low) for level in sorted(self.levels)}
 
     @cached_property
-    def level(self) -> Any:
-        """The type of a level in a judge's reply."""
-        return Annotated[Literal[tuple(self.scores)], BeforeValidator(_name)]
-
-    @cached_property
     def _shape(self) -> builtins.type[Assessment]:
-        return create_model("Assessment", __base__=Assessment, level=(self.level, ...))
+        return create_model("Assessment", __base__=Assessment, level=(one_of(self.scores), ...))
 
     @cached_property
     def text(self) -> str:
@@ -106,6 +123,11 @@ class Rubric(Judged):
         missing = found.missing.strip()
         reason = f"{found.reason} Missing: {missing}" if missing else found.reason
         return scored(self.scores[found.level], reason, found.level)
+
+
+def one_of(levels: Iterable[str]) -> Any:
+    """The type of a level in a judge's reply."""
+    return Annotated[Literal[tuple(levels)], BeforeValidator(_name)]
 
 
 def _name(level: Any) -> Any:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Iterator
 from pathlib import Path
+from typing import Protocol
 
 from benchwright.benchmark.case import Case
 from benchwright.benchmark.version import Benchmark
@@ -11,6 +12,14 @@ from benchwright.results import Attempt
 from benchwright.store.run import FINISHED, Run
 from benchwright.store.store import Store
 from benchwright.store.stored_run import StoredRun
+
+
+class Outputs(Protocol):
+    """Attempts that were made before, which a new run can start from."""
+
+    run: Run
+
+    def automatic(self) -> Iterator[Attempt]: ...
 
 
 def baseline_file(folder: Path, run: Run) -> Path:
@@ -63,11 +72,11 @@ def changed_criteria(baseline: Run, candidate: Run) -> list[str]:
     return [name for name, one in candidate.definitions.items() if not one.is_like(baseline.definitions.get(name))]
 
 
-def same_questions(stored: StoredRun, benchmark: Benchmark, cases: int) -> Iterator[tuple[int, Case, Attempt]]:
+def same_questions(stored: Outputs, benchmark: Benchmark, cases: int) -> Iterator[tuple[int, Case, Attempt]]:
     """The attempts whose inputs are still those of one of the first cases, each with that case and its position."""
     positions = {case_id: position for position, case_id in enumerate(benchmark.ids[:cases])}
     first, loaded = 0, list[Case]()
-    for attempt in stored.attempts():
+    for attempt in stored.automatic():
         if (position := positions.get(attempt.case.id)) is not None:
             if not first <= position < first + len(loaded):
                 first, loaded = position, benchmark.cases(position, position + 32)

@@ -76,11 +76,12 @@ def estimate(planned: Iterable[Planned], cases: int, setting: Setting) -> Estima
 
 def planned_for_runs(jobs: list[Job], criteria: dict[str, Criterion], benchmark: Benchmark) -> Iterator[Planned]:
     for job in jobs:
-        label = f"{job.run.target} (baseline)" if job.run.stands_in else job.run.target
+        label = f"{job.run.target} (baseline)" if job.run.stands_in and not job.criteria else job.run.target
         for start in range(0, job.run.cases, _CHUNK):
             for case in benchmark.cases(start, min(start + _CHUNK, job.run.cases)):
                 yield from (
-                    Planned(label, name, call, job.run.repetitions) for name, call in _calls(job, criteria, case)
+                    Planned(label, name, call, job.run.repetitions)
+                    for name, call in _calls(job, job.criteria or criteria, case)
                 )
 
 

@@ -6,18 +6,21 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
+from benchwright.analysis.pairing import PAIRWISE
 from benchwright.benchmark.version import Benchmark
-from benchwright.config.gates import CompareOptions, Gates
+from benchwright.config.gates import Gates
 from benchwright.config.load import LoadedConfig
-from benchwright.config.pipeline import EvaluateOptions
+from benchwright.config.pipeline import CompareOptions, EvaluateOptions
+from benchwright.criteria.base import Criterion
+from benchwright.criteria.rubric import Rubric
 from benchwright.errors import Problem, UserError, collecting, suggest
 from benchwright.evaluation import resuming
-from benchwright.evaluation.baselines import changed_criteria, find_baseline, same_questions
-from benchwright.evaluation.readiness import check_criteria, prepare_parts
+from benchwright.evaluation.baselines import Outputs, changed_criteria, find_baseline, same_questions
+from benchwright.evaluation.readiness import check_criteria, check_criterion, prepare_parts
 from benchwright.evaluation.request import RunRequest
 from benchwright.provenance import current_commit, current_user
 from benchwright.setting import Setting
-from benchwright.store.run import BenchmarkInfo, CriterionDefinition, Run
+from benchwright.store.run import BenchmarkInfo, CriterionDefinition, RubricRecord, Run
 from benchwright.store.store import Store
 from benchwright.store.stored_run import StoredRun
 from benchwright.targets.base import ReadyTarget
@@ -30,12 +33,14 @@ class Job:
 
     run: Run
     target: ReadyTarget | None
-    source: StoredRun | None = None
+    source: Outputs | None = None
     """The run whose outputs it starts from."""
     kept_criteria: list[str] = field(default_factory=list)
     """Those whose results it takes over from the source too."""
     resumes: Run | None = None
     baseline: "StoredRun | Job | None" = None
+    criteria: dict[str, Criterion] | None = None
+    """In place of the config's."""
 
 
 def new_id() -> str:
@@ -44,6 +49,20 @@ def new_id() -> str:
 
 def describe(benchmark: Benchmark) -> BenchmarkInfo:
     return BenchmarkInfo(name=benchmark.name, version=benchmark.version, cases=len(benchmark))
+
+
+def definition_of(criterion: Criterion, setting: Setting) -> CriterionDefinition:
+    definition = CriterionDefinition(
+        type=criterion.type,
+        fingerprint=criterion.fingerprint(setting),
+        data=None if (data := criterion.data(setting)) is None else digest(data),
+        weight=criterion.weight,
+        outputs=[criterion.output_names(output)[0] for output in criterion.reads_outputs],
+        is_opinion=criterion.is_opinion,
+    )
+    if isinstance(criterion, Rubric):
+        definition.rubric = RubricRecord(text=criterion.text, levels=list(criterion.scores), model=criterion.model)
+    return definition
 
 
 class Planner:
@@ -77,6 +96,12 @@ class Planner:
             self.names = [run.target for run in self._earlier if not run.outputs_from]
         self._targets = await prepare_parts(self._evaluate, self.names, self._setting, problems)
         check_criteria(self._evaluate, self._targets, self._setting, problems, keys_known=keys_known)
+        if judge := self._loaded.config.compare and self._loaded.config.compare.pairwise:
+            self._setting.models.open(judge.models(), problems)
+            with collecting(problems, "compare", "pairwise"):
+                if PAIRWISE in self._evaluate.criteria:
+                    raise UserError(f'a criterion is named "{PAIRWISE}" too. Rename it.')
+                check_criterion(judge, self._targets, self._setting, keys_known=keys_known)
         self._checked_against = self._setting.benchmark
 
     def plan(self, problems: list[Problem]) -> list[Job]:
@@ -130,16 +155,7 @@ class Planner:
             config_file=self._config_file,
             config=self._loaded.written,
             target_fingerprint="",
-            definitions={
-                name: CriterionDefinition(
-                    type=criterion.type,
-                    fingerprint=criterion.fingerprint(self._setting),
-                    data=None if (data := criterion.data(self._setting)) is None else digest(data),
-                    weight=criterion.weight,
-                    outputs=[criterion.output_names(output)[0] for output in criterion.reads_outputs],
-                )
-                for name, criterion in self._evaluate.criteria.items()
-            },
+            definitions={name: definition_of(one, self._setting) for name, one in self._evaluate.criteria.items()},
             max_errors=self._evaluate.max_errors,
         )
 

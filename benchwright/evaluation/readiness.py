@@ -1,6 +1,7 @@
 """Making targets and criteria ready, and finding out why they cannot be."""
 
 from benchwright.config.pipeline import EvaluateOptions
+from benchwright.criteria.base import Criterion
 from benchwright.errors import CaseFailed, Problem, UserError, collecting, suggest
 from benchwright.setting import Setting
 from benchwright.targets.base import Question, ReadyTarget
@@ -32,20 +33,24 @@ def check_criteria(
     *,
     keys_known: bool,
 ) -> None:
-    """Against the benchmark, and against what each target can give."""
     for name, criterion in evaluate.criteria.items():
-        found = criterion.problems(setting) if keys_known else []
-        for output in criterion.required_outputs():
-            found += [
-                Problem(
-                    f'reads the output "{output[0]}", which the target {target_name} does not give. '
-                    f"Add it to the target's outputs, or rebind it in `keys`. {suggest(output[0], gives, 'outputs')}"
-                )
-                for target_name, target in ready.items()
-                if (gives := target.outputs) is not None and set(output).isdisjoint(gives)
-            ]
         with collecting(problems, "evaluate", "criteria", name):
-            raise UserError(*found)
+            check_criterion(criterion, ready, setting, keys_known=keys_known)
+
+
+def check_criterion(criterion: Criterion, ready: dict[str, ReadyTarget], setting: Setting, *, keys_known: bool) -> None:
+    """Against the benchmark, and against what each target can give."""
+    found = criterion.problems(setting) if keys_known else []
+    for output in criterion.required_outputs():
+        found += [
+            Problem(
+                f'reads the output "{output[0]}", which the target {target_name} does not give. '
+                f"Add it to the target's outputs, or rebind it in `keys`. {suggest(output[0], gives, 'outputs')}"
+            )
+            for target_name, target in ready.items()
+            if (gives := target.outputs) is not None and set(output).isdisjoint(gives)
+        ]
+    raise UserError(*found)
 
 
 def _try_templates(target: ReadyTarget, setting: Setting) -> None:

@@ -26,7 +26,7 @@ def like_for_like(baseline: StoredRun, candidate: Run, store: Store) -> StoredRu
             "finished_at": None,
             "outputs_from": baseline.run.id,
             "stands_in": True,
-            "gates": None,
+            **dict.fromkeys(("gates", "baseline", "baseline_file", "pairwise")),
         },
         deep=True,
     )

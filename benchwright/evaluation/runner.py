@@ -8,7 +8,7 @@ from benchwright.analysis.summary import final_status, summarised
 from benchwright.batching import Batches, Job
 from benchwright.benchmark.version import Benchmark
 from benchwright.evaluation.attempts import Examiner
-from benchwright.evaluation.baselines import same_questions
+from benchwright.evaluation.baselines import Outputs, same_questions
 from benchwright.evaluation.trace_export import TraceExport
 from benchwright.results import Attempt, trace_id
 from benchwright.setting import Setting
@@ -16,13 +16,12 @@ from benchwright.store.journal import Journal
 from benchwright.store.run import Run
 from benchwright.store.scores import Scores
 from benchwright.store.store import Store
-from benchwright.store.stored_run import StoredRun
 
 
 class Runner:
     def __init__(self, run: Run, examiner: Examiner, setting: Setting, store: Store, journal: Journal) -> None:
         self.run = run
-        self.label = run.target + (" (baseline)" if run.stands_in else "")
+        self.label = run.target + ("" if not run.stands_in else " (pairwise)" if run.baseline else " (baseline)")
         self.total = run.cases * run.repetitions
         self._examiner, self._setting, self._store, self._journal = examiner, setting, store, journal
         self._benchmark: Benchmark = store.benchmark(run.benchmark.version)
@@ -43,7 +42,7 @@ class Runner:
     def warnings(self) -> list[str]:
         return self._export.warnings
 
-    def begin(self, source: StoredRun | None, kept_criteria: Collection[str]) -> None:
+    def begin(self, source: Outputs | None, kept_criteria: Collection[str]) -> None:
         """Takes over a source's outputs where the inputs are unchanged, and some results where the whole case is.
 
         The run is saved last, so that it is never found with half of what it took over.

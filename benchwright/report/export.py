@@ -1,30 +1,53 @@
 """A run as a file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from benchwright.analysis.outcome import Outcome, recall_outcome
+from benchwright.analysis.summary import with_summary
 from benchwright.errors import UserError
-from benchwright.report.wording import whole
+from benchwright.report.junit import write_junit
+from benchwright.report.markdown import summary
 from benchwright.results import trace_id
+from benchwright.store.store import Store
 from benchwright.store.stored_run import StoredRun
-from benchwright.tables.files import replacing
+from benchwright.tables.files import check_place, replacing
+from benchwright.tables.limits import fitted_to_excel
 from benchwright.tables.write import write_table
+from benchwright.text import whole
 
 COLUMNS = ["case_id", "repetition", "criterion", "status", "score", "label", "reason", "trace_id"]
-CONTEXT = ["input", "reference", "output"]
-XLSX_CELL_UNITS = 32_000
-"""Excel holds 32,767 UTF-16 units in a cell."""
+CONTEXT = ["input", "reference", "output", "reviewed_by", "reviewed_at", "automatic_score"]
+SUMMARIES = (".md", ".xml")
 
 
-def export_run(stored: StoredRun, path: Path) -> None:
-    if path.suffix.lower() != ".parquet":
+def export_run(stored: StoredRun, path: Path, store: Store) -> None:
+    if path.suffix.lower() in SUMMARIES:
+        export_summary(recall_outcome(stored, store), [stored], path)
+    elif path.suffix.lower() != ".parquet":
         write_table(path, COLUMNS + CONTEXT, _rows(stored, fit=path.suffix.lower() == ".xlsx"))
-        return
-    if not stored.run.finished_at:
+    elif not stored.run.finished_at:
         raise UserError(f"run {stored.run.id} has not come to its end, so it has no run file. Resume it first.")
-    with replacing(path) as temporary, temporary.open("wb") as file:
-        stored.write(file)
+    else:
+        stored.run = with_summary(stored)
+        with replacing(path) as temporary, temporary.open("wb") as file:
+            stored.write(file)
+
+
+def check_summary(path: Path) -> None:
+    """Lets a command fail before its work rather than after it."""
+    if path.suffix.lower() not in SUMMARIES:
+        raise UserError(f"--summary: {path.name} must end in .md for Markdown, or in .xml for JUnit.")
+    check_place(path)
+
+
+def export_summary(outcome: Outcome, runs: Sequence[StoredRun], path: Path) -> None:
+    if path.suffix.lower() == ".xml":
+        write_junit(path, runs, outcome.gates)
+    else:
+        with replacing(path) as temporary:
+            temporary.write_text(summary(outcome), encoding="utf-8")
 
 
 def _rows(stored: StoredRun, *, fit: bool) -> Iterator[list[Any]]:
@@ -39,7 +62,7 @@ def _rows(stored: StoredRun, *, fit: bool) -> Iterator[list[Any]]:
                 references,
                 whole(stored.run.definitions[name].read_from(attempt.outputs)),
             ]
-            reason, *context = map(_fitted, texts) if fit else texts
+            reason, *context = map(fitted_to_excel, texts) if fit else texts
             yield [
                 case.id,
                 attempt.repetition,
@@ -50,13 +73,5 @@ def _rows(stored: StoredRun, *, fit: bool) -> Iterator[list[Any]]:
                 reason,
                 trace,
                 *context,
+                *((review.by, review.at, review.score) if (review := result.review) else (None, None, result.score)),
             ]
-
-
-def _fitted(text: str) -> str:
-    if len(units := text.encode("utf-16-le")) <= 2 * XLSX_CELL_UNITS:
-        return text
-    return (
-        units[: 2 * XLSX_CELL_UNITS].decode("utf-16-le", "ignore")
-        + " [Cut to fit Excel. A csv or jsonl export is whole.]"
-    )

@@ -9,7 +9,6 @@ from benchwright.store.run import CriterionSummary, Run
 from benchwright.text import as_text
 
 if TYPE_CHECKING:
-    from benchwright.analysis.comparison import Comparison
     from benchwright.analysis.gates import GateResult
     from benchwright.analysis.slices import Group, Slice
     from benchwright.benchmark.version import Benchmark
@@ -75,21 +74,6 @@ def groups(found: "Sequence[Group]") -> list[Row]:
     ]
 
 
-def changes(comparison: "Comparison") -> list[Row]:
-    return [
-        {
-            "Criterion": name,
-            "Change": figure(change.difference, "+"),
-            "95% interval": between(change.low, change.high, "+"),
-            "p": "-" if change.p is None else "<0.001" if change.p < 0.001 else f"{change.p:.3f}",
-            "Better": f"{change.better:,}",
-            "Worse": f"{change.worse:,}",
-            "Verdict": words(change.verdict),
-        }
-        for name, change in comparison.criteria.items()
-    ]
-
-
 def gates(results: "Sequence[GateResult]") -> list[Row]:
     return [
         {"Target": gate.target, "Gate": gate_name(gate), "Result": gate.outcome, "Why": gate.message}
@@ -97,7 +81,15 @@ def gates(results: "Sequence[GateResult]") -> list[Row]:
     ]
 
 
-def history(runs: Sequence[Run], approved: set[str]) -> list[Row]:
+def results(runs: Sequence[Run]) -> list[Row]:
+    return [{"Target": run.target, "Run": run.id} | row for run in runs for row in criteria(run)]
+
+
+def history(runs: Sequence[Run], approved: set[str], trends: dict[str, dict[str, float]]) -> list[Row]:
+    def trend(run: Run, name: str) -> str:
+        change = trends[run.id].get(name)
+        return "" if change is None else " =" if not round(change, 3) else f" {'▲▼'[change < 0]} {abs(change):.3f}"
+
     return [
         {
             "Run": run.id,
@@ -106,7 +98,7 @@ def history(runs: Sequence[Run], approved: set[str]) -> list[Row]:
             "Target": run.target,
             "Status": words(run.status) + (", approved" if run.id in approved else ""),
             "Cases": f"{run.cases:,}",
-            "Scores": "\n".join(f"{name} {score(summary)}" for name, summary in run.criteria.items()),
+            "Scores": "\n".join(f"{name} {score(summary)}{trend(run, name)}" for name, summary in run.criteria.items()),
             "By": run.user,
         }
         for run in runs

@@ -4,21 +4,19 @@ import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from benchwright.analysis.comparison import Comparison
 from benchwright.analysis.examples import Example
 from benchwright.analysis.outcome import Outcome
 from benchwright.analysis.slices import Group, Slice
 from benchwright.building.report import BuildReport
 from benchwright.errors import Exit
 from benchwright.report import building, rows, wording
-from benchwright.report.screen import STYLES, Screen
+from benchwright.report.screen import Screen
+from benchwright.report.verdicts import print_findings, print_verdicts
 from benchwright.store.run import BenchmarkInfo, Run
 from benchwright.text import count
 
 if TYPE_CHECKING:
     from benchwright.evaluation.estimate import Estimate
-
-SHOWN_CASES = 3
 
 
 def print_outcome(screen: Screen, outcome: Outcome, config: Path, resume: str) -> None:
@@ -32,6 +30,7 @@ def print_outcome(screen: Screen, outcome: Outcome, config: Path, resume: str) -
         print_run(screen, run, [example for example in examples if run.id not in compared or example.status == "error"])
     if outcome.runs:
         screen.line(f"\n{wording.LEGEND}", "dim")
+    print_findings(screen, outcome.missed_examples)
     print_verdicts(screen, outcome)
     _print_usage(screen, outcome)
     if outcome.file:
@@ -102,6 +101,8 @@ def print_run(screen: Screen, run: Run, examples: list[Example]) -> None:
     screen.table(rows.criteria(run))
     if run.overall is not None and len(run.criteria) > 1:
         screen.line(f"  Weighted overall: {rows.figure(run.overall)}")
+    if run.reviewed:
+        screen.line(f"  People labelled {count(run.reviewed, 'result')}.")
     for name, summary in run.criteria.items():
         for note in wording.steadiness(name, summary):
             screen.line(f"  {note}")
@@ -113,35 +114,6 @@ def print_run(screen: Screen, run: Run, examples: list[Example]) -> None:
         screen.labelled([*output, (example.criterion, f"{standing} {reason}")])
 
 
-def print_verdicts(screen: Screen, outcome: Outcome) -> None:
-    for comparison in outcome.comparisons:
-        _print_comparison(screen, comparison)
-    if outcome.gates:
-        screen.line("\nGates", "bold")
-        screen.table(rows.gates(outcome.gates))
-
-
-def _print_comparison(screen: Screen, comparison: Comparison) -> None:
-    screen.line(f"\n{wording.verdict(comparison)}", f"bold {STYLES.get(wording.words(comparison.verdict), '')}")
-    screen.table(rows.changes(comparison))
-    screen.line(
-        "  Better and Worse count cases. A change is clear if chance alone would seldom give it: p under 0.05.", "dim"
-    )
-    for note in wording.notes(comparison):
-        screen.line(f"  {note}", "yellow")
-    shown: set[str] = set()
-    for name, change in comparison.criteria.items():
-        improved = change.verdict == "improved"
-        cases = [case for case in (change.best_cases if improved else change.worst_cases) if case.case_id not in shown]
-        shown.update(case.case_id for case in cases)
-        if cases := cases[:SHOWN_CASES]:
-            number, direction = (change.better, "better") if improved else (change.worse, "worse")
-            screen.line(f"\n{len(cases)} of the {count(number, 'case')} that got {direction} on {name}:", "bold")
-        for case in cases:
-            screen.line(f"  {case.case_id}  {wording.brief(case.inputs)}")
-            screen.labelled(wording.before_and_after(case, with_rows=True))
-
-
 def print_ending(screen: Screen, outcome: Outcome, resume: str | None) -> None:
     style = {Exit.DONE: "bold", Exit.AWAITS_PERSON: "bold yellow"}.get(outcome.exit, "bold red")
     screen.line(f"\n{wording.headline(outcome)}", style)
@@ -151,6 +123,9 @@ def print_ending(screen: Screen, outcome: Outcome, resume: str | None) -> None:
             steps.append(("Make this the baseline", f"benchwright approve {run}"))
             steps.append(("Or, for CI", f"benchwright approve {run} --to baselines/"))
             steps.append(("", "(commit that folder, and name it in compare.baseline)"))
+        pending = [run.id for run in outcome.runs if run.status == "needs_review"]
+        pending += [comparison.baseline_awaits for comparison in outcome.comparisons if comparison.baseline_awaits]
+        steps += [("Review", f"benchwright review {shlex.quote(run)}") for run in dict.fromkeys(pending)]
     steps += _look_closer(outcome)[:1]
     if outcome.url:
         steps.append(("Prefect UI", outcome.url))
@@ -160,14 +135,14 @@ def print_ending(screen: Screen, outcome: Outcome, resume: str | None) -> None:
 
 
 def _look_closer(outcome: Outcome) -> list[tuple[str, str]]:
-    cases = [
-        (comparison.candidate, case.case_id)
+    commands = [
+        (f"compare {shlex.quote(comparison.baseline_file or comparison.baseline)} {comparison.candidate}", case.case_id)
         for comparison in outcome.comparisons
         for change in comparison.criteria.values()
         for case in change.worst_cases
     ]
-    cases += [(run, example.case_id) for run, examples in outcome.examples.items() for example in examples]
-    return [("See one case", f"benchwright show {run} --case {shlex.quote(case_id)}") for run, case_id in cases]
+    commands += [(f"show {run}", one.case_id) for run, examples in outcome.examples.items() for one in examples]
+    return [("See one case", f"benchwright {command} --case {shlex.quote(case_id)}") for command, case_id in commands]
 
 
 def print_estimate(screen: Screen, estimate: "Estimate") -> None:

@@ -3,10 +3,9 @@
 from typing import TYPE_CHECKING, Any
 
 from benchwright.errors import Exit
-from benchwright.text import as_text, clip, count
+from benchwright.text import clip, count, whole
 
 if TYPE_CHECKING:
-    from benchwright.analysis.comparison import Comparison, MovedCase
     from benchwright.analysis.gates import GateResult
     from benchwright.analysis.outcome import Outcome
     from benchwright.models.calls import Usage
@@ -19,62 +18,13 @@ def words(name: str) -> str:
     return name.replace("_", " ")
 
 
-def whole(values: dict[str, Any]) -> str:
-    """A lone value without its name."""
-    if len(values) == 1:
-        return as_text(*values.values())
-    return "; ".join(f"{name}: {as_text(value)}" for name, value in values.items())
-
-
 def brief(values: dict[str, Any] | str, length: int = 300) -> str:
     text = values if isinstance(values, str) else whole(values)
     return clip(" ".join(text[: 4 * length].split()), length) or "(empty)"
 
 
-def verdict(comparison: "Comparison") -> str:
-    candidate, baseline = comparison.candidate_target, comparison.baseline_target
-    if candidate == baseline:
-        baseline = f"its baseline {comparison.baseline}"
-    moved = {
-        kind: ", ".join(name for name, change in comparison.criteria.items() if change.verdict == kind)
-        for kind in ("improved", "regressed")
-    }
-    sentence = {
-        "improved": f"Improved: {candidate} is better than {baseline} on {moved['improved']}.",
-        "regressed": f"Regressed: {candidate} is worse than {baseline} on {moved['regressed']}.",
-        "mixed": f"Mixed: {candidate} is better than {baseline} on {moved['improved']}, worse on {moved['regressed']}.",
-        "no_clear_change": f"No clear change: {candidate} differs from {baseline} by no more than chance explains.",
-    }[comparison.verdict]
-    return sentence + (" Provisional: pending results and errors count as 0." if comparison.provisional else "")
-
-
-def notes(comparison: "Comparison") -> list[str]:
-    reasons = {
-        "changed": "whose inputs or references changed",
-        "only_in_baseline": "that only the baseline has",
-        "only_in_candidate": "that the baseline lacks",
-    }
-    left_out = [f"{count(number, 'case')} {reasons[kind]}" for kind, number in comparison.left_out.items() if number]
-    found = [finding.message for finding in comparison.findings]
-    if left_out:
-        found.append(f"Compared on {count(comparison.cases, 'case')}. Left out: {', '.join(left_out)}.")
-    if comparison.rescored_as:
-        found.append(
-            f"A criterion changed, so the baseline's outputs were scored again, as run {comparison.rescored_as}."
-        )
-    return found
-
-
 def standing(status: str, score: float | None) -> str:
     return f"Score {score:.3g}." if status == "scored" else f"{status.capitalize()}."
-
-
-def before_and_after(case: "MovedCase", *, with_rows: bool = False) -> list[tuple[str, str]]:
-    lines = []
-    for label, side in (("before", case.baseline), ("after", case.candidate)):
-        reason = brief(f"{side.reason} {side.differing_rows * with_rows}")
-        lines += [(label, brief(side.outputs)), ("", f"{standing(side.status, side.score)} {reason}")]
-    return lines
 
 
 def steadiness(name: str, summary: "CriterionSummary") -> list[str]:
@@ -105,6 +55,8 @@ def spent(usage: "Usage") -> str:
 def headline(outcome: "Outcome") -> str:
     """What the exit status means this time."""
     build = outcome.build
+    if outcome.missed_examples:
+        return f"No run was made, because the judge misses {count(len(outcome.missed_examples), 'rubric example')}."
     if build.stopping:
         return (
             f"The build stopped, because an expectation fails: {', '.join(one.expectation for one in build.stopping)}."

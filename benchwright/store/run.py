@@ -40,6 +40,12 @@ class CriterionSummary(BaseModel):
     """Of the groups with several cases, in how many the scores agree, disagree or are undecided."""
 
 
+class RubricRecord(BaseModel):
+    text: str
+    levels: list[str]
+    model: str
+
+
 class CriterionDefinition(BaseModel):
     type: str
     fingerprint: str
@@ -48,6 +54,9 @@ class CriterionDefinition(BaseModel):
     weight: float
     outputs: list[str]
     """The outputs that it reads."""
+    is_opinion: bool = False
+    """Whether a judge or a rater gives its scores, and no rule."""
+    rubric: RubricRecord | None = None
     answered_by: list[str] = Field(default_factory=list)
     """The names under which its judge's server answered."""
 
@@ -85,7 +94,7 @@ class Run(BaseModel):
     flow_run_id: str | None = None
     outputs_from: str | None = None
     stands_in: bool = False
-    """It is a baseline's outputs, scored again under newer criteria. Such a run is not listed."""
+    """It is a baseline's outputs scored again, or two runs' outputs compared. Such a run is not listed."""
 
     config_file: str
     config: dict[str, Any]
@@ -93,6 +102,18 @@ class Run(BaseModel):
     definitions: dict[str, CriterionDefinition]
     max_errors: float
     gates: Gates | None = None
+    baseline: str | None = None
+    """The run that it was compared with, which may be a stand-in."""
+    baseline_file: str | None = None
+    """Where that came from, as seen from the project's root, if not from the workspace."""
+    pairwise: str | None = None
+    """The run that holds a judge's comparisons of the two."""
+
+    reviewed: int = 0
+    """How many of its results a person has labelled."""
+    labels_seen: int = 0
+    """How many labels there were under its criteria, in all runs, when it was summed up."""
+    artifacts_outdated: bool = False
 
     @property
     def errors(self) -> int:

@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 from benchwright.benchmark.case import Case
 from benchwright.results import Attempt, Result, failed
 from benchwright.store.journal import Entry
+from benchwright.store.labels import Reviews
 from benchwright.store.run import Run
 from benchwright.store.scores import Scores
 from benchwright.tables.arrow import number_array, text_array
@@ -19,6 +20,7 @@ FORMAT = 1
 """Later releases must go on opening every earlier format."""
 BATCH_ROWS = 500
 _RECORD, _FORMAT = "benchwright.run", "benchwright.run.format"
+_REVIEWS = "benchwright.run.reviews"
 _UNFINISHED = failed("Not run: the run ended before this case.")
 
 
@@ -73,8 +75,14 @@ def _result(details: str | None = None, **fields: Any) -> Result:
     return Result(**fields, details=json.loads(details) if details else None)
 
 
-def write(file: IO[bytes], run: Run, batches: Iterable[pa.RecordBatch], conclude: Callable[[Scores], Run]) -> Run:
-    """`conclude` gives the record to keep, once the scores have gone by."""
+def write(
+    file: IO[bytes],
+    run: Run,
+    batches: Iterable[pa.RecordBatch],
+    conclude: Callable[[Scores], Run],
+    reviews: Reviews | None = None,
+) -> Run:
+    """`conclude` gives the record to keep, once the scores have gone by. The rows hold the automatic results."""
     with pq.ParquetWriter(
         file, to_batch(["any"], []).schema, compression="zstd", write_statistics=["case_id"]
     ) as writer:
@@ -86,15 +94,18 @@ def write(file: IO[bytes], run: Run, batches: Iterable[pa.RecordBatch], conclude
 
         record = conclude(Scores.of(run, written()))
         writer.add_key_value_metadata({_FORMAT: str(FORMAT), _RECORD: to_json(record.model_dump(mode="json"))})
+        if reviews:
+            writer.add_key_value_metadata({_REVIEWS: to_json(reviews.model_dump(mode="json"))})
     return record
 
 
-def read_record(file: IO[bytes]) -> Run:
+def read_record(file: IO[bytes]) -> tuple[Run, Reviews]:
     try:
         about = pq.ParquetFile(file).metadata.metadata
         if int(about[_FORMAT.encode()]) > FORMAT:
             raise NotARunFile("was written by a newer Benchwright. Upgrade to open it.")
-        return Run.model_validate_json(about[_RECORD.encode()])
+        reviews = Reviews.model_validate_json(about.get(_REVIEWS.encode(), "{}"))
+        return Run.model_validate_json(about[_RECORD.encode()]), reviews
     except (pa.ArrowException, OSError, KeyError, TypeError, ValueError):
         raise NotARunFile(
             "is not a run file, or is damaged. `benchwright export RUN --to FILE.parquet` writes one."

@@ -1,7 +1,8 @@
 """A run's statuses and scores without its texts: all that statistics need, and small enough to hold."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Self, get_args
 
 import numpy as np
@@ -9,6 +10,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from benchwright.results import Status
+from benchwright.store.labels import Label, LabelBook, evidence_of
 from benchwright.store.run import Run
 
 SCORED, PENDING, ERROR, SKIPPED = range(4)
@@ -34,6 +36,31 @@ class Scores:
     score: NDArray[np.float64]
     """0 where there is none."""
     evidence: NDArray[np.object_]
+    labels: dict[tuple[int, int, int], Label] = field(default_factory=dict)
+    """By place in the arrays."""
+
+    def __post_init__(self) -> None:
+        self.automatic_status, self.automatic_score = self.status, self.score
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        """By case id."""
+        return {case_id: row for row, case_id in enumerate(self.case_ids)}
+
+    def applies(self, column: int) -> NDArray[np.bool_]:
+        return np.not_equal(self.status[..., column], SKIPPED)
+
+    def reviewed(self, run: Run, book: LabelBook) -> Self:
+        """Lays people's labels over the automatic results."""
+        self.status, self.score, self.labels = self.automatic_status.copy(), self.automatic_score.copy(), {}
+        criteria = [definition.fingerprint for definition in run.definitions.values()]
+        for row, case in enumerate(self.fingerprints if book.cases else ()):
+            for repetition, column in np.ndindex(self.status.shape[1:]) if case in book.cases else ():
+                place = row, repetition, column
+                evidence = evidence_of(run, repetition + 1, self.evidence[place])
+                if label := book.find(case, criteria[column], evidence, self.case_ids[row]):
+                    self.status[place], self.score[place], self.labels[place] = SCORED, label.score, label
+        return self
 
     @classmethod
     def of(cls, run: Run, batches: Iterable[pa.RecordBatch]) -> Self:

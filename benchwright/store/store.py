@@ -16,6 +16,7 @@ from benchwright.locks import is_locked, try_lock
 from benchwright.store import tables
 from benchwright.store.builds import Builds
 from benchwright.store.database import open_database, upsert
+from benchwright.store.labels import Labels
 from benchwright.store.result_rows import expire_rows
 from benchwright.store.run import Run
 from benchwright.text import to_json
@@ -37,6 +38,7 @@ class Store:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.builds = Builds(self)
+        self.labels = Labels(self)
         self._benchmarks: dict[str, Benchmark] = {}
 
     @cached_property
@@ -117,6 +119,7 @@ class Store:
         else:
             stored = JournalRun(run, self.engine, self.benchmark(run.benchmark.version))
         stored.engine = self.engine if self.exists else None
+        stored.learn(self.labels.of(stored.run))
         return stored
 
     def seal(self, run: Run, conclude: "Callable[[Scores], Run]") -> Run:
@@ -124,20 +127,31 @@ class Store:
         from benchwright.store import runfile
 
         with self._files.writing(f"runs/{run.id}") as file:
-            run = runfile.write(file, run, self.open(run).batches(), conclude)
+            stored = self.open(run)
+            run = runfile.write(file, run, stored.batches(), lambda scores: conclude(scores.reviewed(run, stored.book)))
+            run.labels_seen = len(stored.reviews.labels)
         with self.engine.begin() as connection:
             connection.execute(upsert(tables.runs), _row(run))
             connection.execute(delete(tables.journal).where(tables.journal.c.run_id == run.id))
         return run
 
-    def approve(self, stored: "StoredRun", user: str) -> None:
-        """A run that came as a file is taken into the workspace."""
+    def has(self, run_id: str) -> bool:
+        return any(self._runs(tables.runs.c.id == run_id))
+
+    def take_in(self, stored: "StoredRun") -> None:
+        """A run that came as a file, with its labels."""
         run = stored.run
-        if not any(self._runs(tables.runs.c.id == run.id)):
+        if stored.file:
+            self.labels.add(run.id, stored.reviews)
+        if not self.has(run.id):
             self.workspace.folder("store")
             with self._files.writing(f"runs/{run.id}") as file:
                 stored.write(file)
             self.save(run)
+
+    def approve(self, stored: "StoredRun", user: str) -> None:
+        self.take_in(stored)
+        run = stored.run
         approval = {"pipeline": run.pipeline, "target": run.target, "run_id": run.id, "approved_by": user}
         self.write(insert(tables.approvals), [approval | {"approved_at": datetime.now(UTC)}])
 

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
@@ -17,6 +17,7 @@ from benchwright.errors import UserError, suggest
 from benchwright.results import Attempt
 from benchwright.store import runfile
 from benchwright.store.journal import Entry, read_entries
+from benchwright.store.labels import LabelBook, Reviews, evidence_of
 from benchwright.store.result_rows import attach_rows
 from benchwright.store.run import Run
 from benchwright.store.scores import COLUMNS, Scores
@@ -29,6 +30,10 @@ class StoredRun(ABC):
     run: Run
     engine: Engine | None = None
     """The workspace's database, if there is one."""
+    file: str | None = None
+    """The run file that it was read from, if it is not the workspace's own."""
+    reviews = Reviews()
+    book = LabelBook([])
 
     @abstractmethod
     def batches(self, columns: list[str] | None = None, case_ids: set[str] | None = None) -> Iterator[pa.RecordBatch]:
@@ -36,14 +41,41 @@ class StoredRun(ABC):
 
     @cached_property
     def scores(self) -> Scores:
-        return Scores.of(self.run, self.batches(COLUMNS))
+        return Scores.of(self.run, self.batches(COLUMNS)).reviewed(self.run, self.book)
+
+    def learn(self, reviews: Reviews) -> None:
+        """Takes in more labels and draws."""
+        labels = {label.id: label for label in (*self.reviews.labels, *reviews.labels)}
+        draws = {draw.id: draw for draw in (*self.reviews.draws, *reviews.draws)}
+        self.reviews, self.book = (
+            Reviews(labels=list(labels.values()), draws=list(draws.values())),
+            LabelBook(labels.values()),
+        )
+        if "scores" in vars(self):
+            self.scores.reviewed(self.run, self.book)
 
     def attempts(self, case_ids: Iterable[str] | None = None) -> Iterator[Attempt]:
+        """With people's labels laid over the results."""
+        for attempt in self.automatic(case_ids):
+            if self.book.cases and (case := attempt.case.fingerprint) in self.book.cases:
+                for name, result in attempt.results.items():
+                    evidence = evidence_of(self.run, attempt.repetition, result.evidence)
+                    label = self.book.find(case, self.run.definitions[name].fingerprint, evidence, attempt.case.id)
+                    if label and label.score is not None:
+                        result.overrule(label.score, label.by, label.at.isoformat(timespec="seconds"), label.note)
+            yield attempt
+
+    def automatic(self, case_ids: Iterable[str] | None = None) -> Iterator[Attempt]:
         for batch in self.batches(None, None if case_ids is None else set(case_ids)):
             attempts = list(runfile.to_attempts(batch))
             if self.engine:
                 attach_rows(self.engine, self.run.id, attempts)
             yield from attempts
+
+    def outputs(self) -> Iterator[dict[str, Any]]:
+        """Of each case and repetition."""
+        for batch in self.batches(["outputs"]):
+            yield from (json.loads(outputs or "{}") for outputs in batch.column("outputs").to_pylist())
 
     def rows_by_value(self, keys: Sequence[str] = ()) -> dict[str, dict[str, NDArray[np.intp]]]:
         """For each key and each of its values, the rows of `scores`. By default, the metadata with a few values."""
@@ -66,7 +98,10 @@ class StoredRun(ABC):
         }
 
     def write(self, file: IO[bytes]) -> None:
-        runfile.write(file, self.run, self.batches(), lambda scores: self.run)
+        own = Reviews(
+            labels=list({one.id: one for one in self.scores.labels.values()}.values()), draws=self.reviews.draws
+        )
+        runfile.write(file, self.run, self.batches(), lambda scores: self.run, own)
 
 
 class FileRun(StoredRun):
@@ -74,7 +109,9 @@ class FileRun(StoredRun):
         self._name, self._open = name, opener
         try:
             with opener() as file:
-                self.run = run or runfile.read_record(file)
+                self.run, reviews = (run, Reviews()) if run else runfile.read_record(file)
+            self.file = None if run else name
+            self.learn(reviews)
         except OSError as error:
             raise UserError(f"cannot read {name}: {error.strerror}.") from None
         except runfile.NotARunFile as fault:

@@ -40,6 +40,23 @@ result_rows = Table(
     Index("result_rows_by_expiry", "until"),
 )
 
+labels = Table(
+    "labels",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("criterion", String, nullable=False),
+    Column("record", Text, nullable=False),
+    Index("labels_by_criterion", "criterion"),
+)
+
+draws = Table(
+    "draws",
+    metadata,
+    Column("run_id", String, primary_key=True),
+    Column("id", String, primary_key=True),
+    Column("record", Text, nullable=False),
+)
+
 replies = Table(
     "replies",
     metadata,

@@ -19,3 +19,10 @@ def check_size(what: str, size: int, limit: int) -> None:
 
 def cell_too_long(place: str, row: int) -> UserError:
     return UserError(f"{place}, row {row}: a cell is over the limit of {CELL_CHARACTERS:,} characters. Shorten it.")
+
+
+def fitted_to_excel(text: str) -> str:
+    """A cell holds 32,767 UTF-16 units."""
+    if len(units := text.encode("utf-16-le")) <= 64_000:
+        return text
+    return units[:64_000].decode("utf-16-le", "ignore") + " [Cut to fit Excel. A csv or jsonl export is whole.]"

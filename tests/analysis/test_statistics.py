@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from benchwright.analysis.statistics import estimate_difference, estimate_mean, holm, sign_flip_p
+from benchwright.analysis.statistics import estimate_difference, estimate_mean, holm, rank_correlation, sign_flip_p
 
 
 def alone(values):
@@ -17,12 +17,12 @@ def test_the_interval_of_independent_passes_is_the_exact_binomial_one(good, case
     assert (estimate.low, estimate.high) == pytest.approx(tuple(stats.binomtest(good, cases).proportion_ci()))
 
 
-def test_the_interval_of_independent_differences_is_the_t_interval():
+def test_the_interval_of_independent_differences_is_a_little_wider_than_the_t_interval():
     differences = np.random.default_rng(1).uniform(-0.5, 0.6, 40)
     estimate = estimate_difference(*alone(differences))
-    assert (estimate.low, estimate.high) == pytest.approx(
-        tuple(stats.ttest_1samp(differences, 0).confidence_interval())
-    )
+    low, high = stats.ttest_1samp(differences, 0).confidence_interval()
+    assert (estimate.low + estimate.high) / 2 == pytest.approx(differences.mean())
+    assert 1 < (estimate.high - estimate.low) / (high - low) < 1.03
 
 
 def test_asking_each_case_five_times_over_is_no_more_evidence():
@@ -41,7 +41,8 @@ def test_no_change_on_few_cases_is_not_certainty():
 @pytest.mark.parametrize(("better", "worse"), [(0, 6), (27, 46), (5, 5), (300, 360)])
 def test_on_passes_and_failures_the_test_is_the_sign_test(better, worse):
     p = sign_flip_p(*alone([1] * better + [-1] * worse + [0] * 20))
-    assert p == pytest.approx(stats.binomtest(better, better + worse).pvalue, rel=0.01)
+    halved = stats.binom.pmf(better, better + worse, 0.5) if better + worse >= 20 else 0
+    assert p == pytest.approx(stats.binomtest(better, better + worse).pvalue - halved, rel=0.01)
 
 
 def test_on_partial_credit_it_agrees_with_flipping_every_sign():
@@ -52,3 +53,8 @@ def test_on_partial_credit_it_agrees_with_flipping_every_sign():
 
 def test_holm():
     assert holm([0.04, 0.01, 0.03, 0.5]) == pytest.approx([0.09, 0.04, 0.09, 0.5])
+
+
+def test_rank_correlation_is_spearmans():
+    one, other = np.random.default_rng(1).integers(0, 5, (2, 30)).astype(float)
+    assert rank_correlation(one, one + other, 30) == pytest.approx(tuple(stats.spearmanr(one, one + other)))

@@ -5,10 +5,14 @@ import pytest
 
 
 def judge(seen):
-    """Agrees, picks the highest level, and finds one claim, with the quote "visits"."""
+    """Agrees, picks the highest level but for the poor example, and finds one claim, with the quote "visits"."""
     fields = seen.body["response_format"]["json_schema"]["schema"]["properties"]
     if "level" in fields:
-        return {"reason": "Fine.", "missing": "", "level": fields["level"]["enum"][-1]}
+        return {
+            "reason": "Fine.",
+            "missing": "",
+            "level": fields["level"]["enum"][0 if "Visits to tea" in seen.prompt else -1],
+        }
     if "claims" in fields:
         return {"claims": ["One."]}
     return {"verdicts": [{"claim": 1, "quote": "visits", "verdict": "supported"}]} if "verdicts" in fields else None
