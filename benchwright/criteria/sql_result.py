@@ -1,30 +1,24 @@
 import asyncio
-import re
 import time
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 from urllib.parse import urlsplit
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, PrivateAttr, field_validator
 
 from benchwright.criteria.base import Criterion, Subject, unknown_keys
 from benchwright.criteria.sql.connections import Connections
-from benchwright.criteria.sql.difference import Difference, difference, kept_rows
-from benchwright.criteria.sql.mapping import TooAmbiguous
+from benchwright.criteria.sql.fences import unfenced
+from benchwright.criteria.sql.grading import Grader
 from benchwright.criteria.sql.opening import is_server
-from benchwright.criteria.sql.query import Database, DatabaseFailed, Limits, QueryFailed, Rows, Run
+from benchwright.criteria.sql.query import Database, DatabaseFailed, Limits, QueryFailed
 from benchwright.criteria.sql.sqlite import Sqlite
 from benchwright.errors import CaseFailed, Problem
-from benchwright.models.calls import Trace
-from benchwright.results import Result, passed, pending
+from benchwright.results import Result
 from benchwright.setting import Setting
 from benchwright.templates import Template, TemplateText, as_url_part
-from benchwright.text import as_text, count
+from benchwright.text import as_text
 
-if TYPE_CHECKING:
-    from benchwright.criteria.sql.stress import Stress
-
-_CODE_FENCE = re.compile(r"^[ \t]*```(?:[\w-]*[ \t]*\r?\n|sql\b)?(.*?)```", re.DOTALL | re.MULTILINE | re.IGNORECASE)
 _GENIE_DIGITS = 4
 _LISTED = 20
 
@@ -62,7 +56,7 @@ class SqlResult(Criterion):
     """Further tries after a lost connection or a busy database. A query that fails by itself gets none."""
 
     _connections: Connections = PrivateAttr()
-    _stresses: "dict[Database, Stress]" = PrivateAttr(default_factory=dict)
+    _graders: dict[Database, Grader] = PrivateAttr(default_factory=dict)
 
     @field_validator("database")
     @classmethod
@@ -119,7 +113,7 @@ class SqlResult(Criterion):
     async def inspect(self, setting: Setting) -> list[Problem]:
         cases: dict[tuple[str, str], str] = {}
         for case in setting.benchmark.cases() if setting.benchmark else ():
-            if not self.exemption(case) and (sql := _unfenced(as_text(self.key(case, "expected_sql")))):
+            if not self.exemption(case) and (sql := unfenced(as_text(self.key(case, "expected_sql")))):
                 cases.setdefault((self._address.text(case.values), sql), case.id)
 
         async def fault(address: str, sql: str) -> str | None:
@@ -136,107 +130,36 @@ class SqlResult(Criterion):
 
     async def score(self, subject: Subject) -> Result:
         database, limits = self._connections.open(self._address.text(subject.case.values)), self._limits()
-        expected_sql = _unfenced(as_text(self.key(subject.case, "expected_sql")))
-        work = partial(self._judge, database, limits, expected_sql, self._sql(subject), subject.trace)
+        expected_sql = unfenced(as_text(self.key(subject.case, "expected_sql")))
+        work = partial(self._grader(database).grade, expected_sql, self._sql(subject), limits, subject.trace)
         result = await self._connections.use(database, limits, work, 70 if self.stress else 2)
         if result.rows and subject.setting.keep_rows is not None:
             result.rows.until = time.time() + subject.setting.keep_rows
         return result
 
-    def _judge(self, database: Database, limits: Limits, expected_sql: str, sql: str, trace: Trace) -> Result:
-        expected = actual = found = None
-        with database.snapshot(limits) as run:
-            try:
-                expected = _traced(run, expected_sql, "expected SQL", trace) if expected_sql else None
-            except QueryFailed as error:
-                raise CaseFailed(f"The benchmark's expected SQL fails: {error}.") from None
-            try:
-                actual = None if not sql else expected if sql == expected_sql else _traced(run, sql, "SQL", trace)
-                found = None if actual else Difference("The target gave no SQL.")
-            except QueryFailed as error:
-                found = Difference(f"The SQL fails: {error}.")
-        if not expected:
-            found = Difference(f"The case has no expected SQL to compare with. {found.reason if found else ''}".strip())
-            return _with_rows(pending(found.reason), None, actual, found)
-        try:
-            if actual:
-                found = difference(
-                    expected, actual, ordered=self._in_order(expected_sql, database), digits=self._digits
-                )
-        except TooAmbiguous:
-            found = Difference("Too many columns hold the same values to tell whether the rows match.")
-            return _with_rows(pending(found.reason), expected, actual, found)
-        if found:
-            bad = self.mismatch == "bad" or (self.rules == "genie" and _is_plain_miss(expected, actual))
-            return _with_rows(passed(False, found.reason) if bad else pending(found.reason), expected, actual, found)
-        size = len(expected.rows)
-        reason = (
-            f"The same {count(size, 'row')} as expected." if size else "Both results are empty, which proves little."
-        )
-        if self.stress and sql != expected_sql:
-            stressed = self._stress_of(database).find(expected_sql, sql, limits, self._digits)
-            if not isinstance(stressed, int):
-                lucky = f"{reason} That may be luck, since they differ on a variation of the data. {stressed[2].reason}"
-                return _with_rows(pending(lucky), *stressed)
-            reason += f" They also agree on {count(stressed, 'variation')} of the data."
-        return _with_rows(passed(True, reason), expected, actual, None)
+    def _grader(self, database: Database) -> Grader:
+        if database not in self._graders:
+            stress = None
+            if self.stress and isinstance(database, Sqlite):
+                from benchwright.criteria.sql.stress import Stress
 
-    @property
-    def _digits(self) -> int | None:
-        return self.significant_digits or (_GENIE_DIGITS if self.rules == "genie" else None)
-
-    def _in_order(self, expected_sql: str, database: Database) -> bool:
-        if self.ordered != "auto":
-            return self.ordered
-        from benchwright.criteria.sql.syntax import sorts_its_rows
-
-        return sorts_its_rows(expected_sql, database.dialect)
-
-    def _stress_of(self, database: Database) -> "Stress":
-        from benchwright.criteria.sql.stress import Stress
-
-        assert isinstance(database, Sqlite)
-        return self._stresses.setdefault(database, Stress(database))
+                stress = Stress(database)
+            genie = self.rules == "genie"
+            self._graders[database] = Grader(
+                database,
+                self.ordered,
+                digits=self.significant_digits or (_GENIE_DIGITS if genie else None),
+                bad_at_once="every miss" if self.mismatch == "bad" else "plain misses" if genie else "nothing",
+                stress=stress,
+            )
+        return self._graders[database]
 
     def _limits(self) -> Limits:
         return Limits(self.timeout, self.max_rows)
 
     def _sql(self, subject: Subject) -> str:
-        return _unfenced(self.output(subject.outputs, "sql"))
+        return unfenced(self.output(subject.outputs, "sql"))
 
     def _addresses(self, setting: Setting) -> list[str]:
         found = setting.benchmark.distinct(list({*self._address.keys, *self.where})) if setting.benchmark else []
         return sorted({self._address.text(values) for values in found if self.selects(values)})
-
-
-def _unfenced(text: str) -> str:
-    """Of several blocks, only one that alone is marked as SQL: to choose among queries would be to guess."""
-    blocks = list(_CODE_FENCE.finditer(text))
-    marked = [block for block in blocks if "sql" in block[0].lstrip().partition("\n")[0].lower()]
-    chosen = blocks if len(blocks) == 1 else marked
-    return (chosen[0][1] if len(chosen) == 1 else text).strip()
-
-
-def _traced(run: Run, sql: str, name: str, trace: Trace) -> Rows:
-    span = trace.begin(name, started := time.time())
-    span["request"] = {"sql": sql}
-    try:
-        rows = run(sql)
-        span["reply"] = count(len(rows.rows), "row")
-        return rows
-    except (QueryFailed, DatabaseFailed) as error:
-        span["error"] = str(error)
-        raise
-    finally:
-        span["seconds"] = round(time.time() - started, 3)
-
-
-def _is_plain_miss(expected: Rows, actual: Rows | None) -> bool:
-    if not actual or not actual.rows or len(actual.columns) > len(expected.columns):
-        return True
-    return all(len(result.rows) == len(result.columns) == 1 for result in (expected, actual))
-
-
-def _with_rows(result: Result, expected: Rows | None, actual: Rows | None, found: Difference | None) -> Result:
-    result.rows = kept_rows(expected, actual, found)
-    return result

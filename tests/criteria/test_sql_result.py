@@ -24,6 +24,12 @@ PAIRS = {
     "json_each": ("SELECT 5", "SELECT value FROM json_each('[5]')", True),
     "nearly nothing": ("SELECT 0", "SELECT 0.1 + 0.2 - 0.3", True),
     "a fence on one line": ("SELECT 1", "```sql SELECT 1```", True),
+    "a fence after words": ("SELECT 1", "Here: ```sql\nSELECT 1\n```", True),
+    "a fence with no language": ("SELECT 1", "```SELECT\n1```", True),
+    "inline code": ("SELECT 1", "`SELECT 1`", True),
+    "after thinking": ("SELECT 1", "<think>\n```sql\nSELECT 2\n```\n</think>\nSELECT 1", True),
+    "only in the thinking": ("SELECT 1", "<think>\n```sql\nSELECT 1\n```\n</think>\nSELECT 2", False),
+    "noise in a huge float": ("SELECT 3.4e17", "SELECT 3.4000000000000006e17", True),
     "the schema": ("VALUES ('a'), ('b')", "SELECT name FROM pragma_table_info('t')", True),
     "large amounts": ("SELECT 12345678901.25", "SELECT 12345678901.26", False),
     "both empty": ("SELECT a FROM t WHERE 0", "SELECT b FROM t WHERE 0", True),
@@ -62,7 +68,7 @@ def test_matching_rows_are_good_and_all_else_awaits_review(judge):
     assert found == {name: ("scored", 1) if pair[2] else ("pending", None) for name, pair in PAIRS.items()}
     summary = ended.run["criteria"]["rows"]
     assert (ended.run["status"], summary["mean"], summary["low"]) == ("needs_review", None, None)
-    assert (summary["at_least"], summary["at_most"]) == (pytest.approx(13 / 25), 1)
+    assert (summary["at_least"], summary["at_most"]) == (pytest.approx(18 / 31), 1)
 
 
 def test_mismatch_bad_scores_zero_and_says_how_the_rows_differ(judge):
@@ -193,5 +199,5 @@ def test_it_agrees_with_trying_every_order_of_columns(data, width, height):
 
 
 def test_wide_results_need_no_search_of_all_orders():
-    rows = [tuple((row * 7 + column) % 60 for column in range(60)) for row in range(60)]
-    assert difference(Rows(["c"] * 60, rows), Rows(["c"] * 60, [row[::-1] for row in rows])) is None
+    rows = [tuple((row * 7 + column) % 200 for column in range(200)) for row in range(200)]
+    assert difference(Rows(["c"] * 200, rows), Rows(["c"] * 200, [row[::-1] for row in rows])) is None

@@ -61,6 +61,7 @@ def test_each_database_gives_the_same_verdicts(judge, project, kind):
         ("SELECT 1", "SELECT 1 FROM t, t AS u, t AS v"): "more than 20 rows",
         ("SELECT 1", SLOW[kind]): "more than 1 s (timeout)",
         ("SELECT c FROM t", "SELECT 1"): "The benchmark's expected SQL fails",
+        ("SELECT a, 'url (x); y' FROM t", "SELECT a AS xp_total, 'url (x); y' FROM t"): "The same 3 rows",
     }
     pairs = [(one, other.replace("FLOAT8", "DOUBLE") if kind == "mariadb" else other) for one, other in verdicts]
     rows = judge(kind, pairs, exit=3, timeout=1, max_rows=20)
@@ -88,9 +89,23 @@ def test_the_sql_can_change_nothing_and_reach_nothing_else(judge, project, reque
         ],
         "mariadb": [f"SELECT 1 INTO OUTFILE '{made}'", f"SELECT load_file('{private}')", "SELECT 1 /*! INTO @a */"],
     }[kind]
-    rows = judge(kind, [("SELECT a FROM t", sql) for sql in [*statements, "SELECT a + 0 FROM t"]], concurrency=1)
+    address = None
+    if (
+        kind == "mariadb"
+    ):  # It sees no comment here, and some drivers let several statements through, as this flag does.
+        statements.append("SELECT 1 --\xa0a FROM (SELECT 1 AS `\xa0a`) AS u; COMMIT")
+        address = f"{request.getfixturevalue(kind)}?client_flag=65536"
+    pairs = [("SELECT a FROM t", sql) for sql in [*statements, "SELECT a + 0 FROM t"]]
+    rows = judge(kind, pairs, database=address, concurrency=1)
     assert [row["output"] for row in rows if not row["reason"].startswith("The SQL fails")] == ["SELECT a + 0 FROM t"]
     assert (rows[-1]["reason"], made.exists()) == ("The same 3 rows as expected.", False)
+
+
+@pytest.mark.parametrize("kind", ["duckdb", "postgres"])
+def test_an_error_quotes_no_cell_since_it_would_never_expire(judge, project, kind):
+    (row,) = judge(kind, [("SELECT 1", "SELECT CAST(b AS INTEGER) FROM t")])
+    assert "'…'" in row["reason"]
+    assert "가" not in str(project.case("c0"))
 
 
 def test_lists_and_not_a_number_equal_themselves(judge):
@@ -120,8 +135,9 @@ def test_both_queries_see_one_snapshot_and_the_next_run_a_new_one(judge, project
     assert project.results()[0]["reason"].endswith("Missing: (4). Unexpected: (3).")
 
 
-def test_a_lost_connection_is_tried_again_and_never_held_against_the_target(judge, postgres):
-    ending = once_running(postgres, "PgSleep", "SELECT pg_terminate_backend(pid) {running}")
+@pytest.mark.parametrize("end", ["terminate", "cancel"])
+def test_a_query_that_the_server_ends_is_tried_again_and_never_held_against_the_target(judge, postgres, end):
+    ending = once_running(postgres, "PgSleep", f"SELECT pg_{end}_backend(pid) {{running}}")
     (row,) = judge("postgres", [("SELECT 1", "SELECT 1 FROM pg_sleep(1)")], mismatch="bad")
     ending.join()
     assert row["label"] == "good"

@@ -1,17 +1,18 @@
 """How one result differs from another."""
 
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import chain
 from typing import Any
 
-from benchwright.criteria.sql.mapping import Column, can_be_mapped
-from benchwright.criteria.sql.numbers import equating
+from benchwright.criteria.sql.mapping import Column, TooAmbiguous, can_be_mapped
+from benchwright.criteria.sql.numbers import equated
 from benchwright.criteria.sql.query import Rows
 from benchwright.results import KeptRows, KeptTable
 from benchwright.text import clip, count
 
 KEPT_ROWS, KEPT_OF_A_MATCH, KEPT_CELL = 100, 10, 300
+SAMPLED_ROWS = 200
 
 
 @dataclass
@@ -30,14 +31,17 @@ def difference(expected: Rows, actual: Rows, *, ordered: bool = False, digits: i
     same_size = same_width and len(actual.rows) == len(expected.rows)
     if same_size and (expected.rows == actual.rows or (not ordered and Counter(expected.rows) == Counter(actual.rows))):
         return None
-    equated = equating(chain.from_iterable(expected.rows + actual.rows), digits)
-    wanted, given = (
-        [tuple(map(equated, column)) for column in zip(*side.rows, strict=True)] or [()] * len(side.columns)
-        for side in (expected, actual)
-    )
+    wanted, given = (list(zip(*side.rows, strict=True)) or [()] * len(side.columns) for side in (expected, actual))
+    if same_size and not ordered:
+        with suppress(TooAmbiguous):
+            if can_be_mapped(wanted, given):  # Cells that are equal as they stand spare the work of equating them.
+                return None
+    columns = equated([*wanted, *given], digits)
+    wanted, given = columns[: len(wanted)], columns[len(wanted) :]
+    if same_size and ordered and Counter(wanted) == Counter(given):
+        return None
     if same_size and can_be_mapped(wanted, given):
-        in_order = not ordered or Counter(wanted) == Counter(given)
-        return None if in_order else Difference("It returns the expected rows in another order.")
+        return Difference("It returns the expected rows in another order.") if ordered else None
 
     pairs = _aligned(wanted, given, expected.columns, actual.columns)
     left = list(zip(*(wanted[one] for one in pairs), strict=True))
@@ -50,8 +54,8 @@ def difference(expected: Rows, actual: Rows, *, ordered: bool = False, digits: i
     found.note = f"{found.note} {_examples('Unexpected', unexpected, len(found.unexpected))}".strip()
     if same_size and len(missing) == 1:
         cells = zip(pairs, left[found.missing[0]], right[found.unexpected[0]], strict=True)
-        if len(columns := [expected.columns[one] for one, want, got in cells if want != got]) == 1:
-            found.reason = f"One cell differs, in the column {clip(columns[0], 80)}."
+        if len(names := [expected.columns[one] for one, want, got in cells if want != got]) == 1:
+            found.reason = f"One cell differs, in the column {clip(names[0], 80)}."
     return found
 
 
@@ -81,12 +85,12 @@ def _reason(expected: Rows, actual: Rows, pairs: dict[int, int], found: Differen
 
 def _aligned(wanted: list[Column], given: list[Column], names: list[str], other_names: list[str]) -> dict[int, int]:
     """Pairs the columns that most resemble each other, only to say what differs."""
-    values, other_values = list(map(set, wanted)), list(map(set, given))
+    samples = [set(column[:: 1 + len(column) // SAMPLED_ROWS]) for column in wanted]
+    shared = [[len(sample & values) for sample in samples] for values in map(set, given)]
 
     def unlikeness(pair: tuple[int, int]) -> tuple[int, bool, int]:
         one, other = pair
-        shared = len(values[one] & other_values[other])
-        return -shared, names[one].casefold() != other_names[other].casefold(), abs(one - other)
+        return -shared[other][one], names[one].casefold() != other_names[other].casefold(), abs(one - other)
 
     pairs: dict[int, int] = {}
     for one, other in sorted(((a, b) for a in range(len(wanted)) for b in range(len(given))), key=unlikeness):

@@ -18,6 +18,7 @@ from benchwright.criteria.sql.query import (
     Rows,
     Run,
     first_line,
+    without_cells,
 )
 
 _CONFINED: dict[str, str | bool | int | float | list[str]] = {
@@ -64,5 +65,7 @@ def _run(connection: duckdb.DuckDBPyConnection, limits: Limits, sql: str) -> Row
             return limits.fetch(connection.execute(sql))
     except (duckdb.FatalException, duckdb.ConnectionException) as error:
         raise DatabaseFailed(first_line(error)) from None
-    except (duckdb.Error, ValueError, OverflowError) as error:
+    except (duckdb.DataError, duckdb.InvalidInputException, ValueError, OverflowError) as error:
+        raise QueryFailed(without_cells(first_line(error), sql)) from None
+    except duckdb.Error as error:
         raise QueryFailed(first_line(error)) from None

@@ -1,27 +1,39 @@
 """When two numbers in a result count as one."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import cache
-from typing import Any
+from itertools import pairwise
 
+from benchwright.criteria.sql.mapping import Column
 from benchwright.text import nfc
 
 Number = int | float | Decimal
 
+_ALL_WHOLE = 2**53
+"""From here every float is whole, even one that is only the noise of a sum."""
 
-def equating(cells: Iterable[Any], significant_digits: int | None) -> Callable[[Any], Any]:
-    """Turns each of the cells into one for which agreeing means `==`."""
+
+def equated(columns: list[Column], significant_digits: int | None) -> list[Column]:
+    """With cells for which agreeing means `==`."""
+    kinds = [set(map(type, column)) for column in columns]
     if significant_digits:
         rounded = cache(_rounding(significant_digits))
-        return lambda cell: nfc(cell) if isinstance(cell, str) else rounded(cell) if isinstance(cell, Number) else cell
-    floats, exact = set[float](), set[Number]()
-    for cell in cells:
-        if isinstance(cell, Number):
-            (floats if isinstance(cell, float) else exact).add(cell)  # type: ignore[arg-type]
-    same = _representatives(floats, exact) if floats else {}
-    return lambda cell: nfc(cell) if isinstance(cell, str) else same.get(cell, cell) if type(cell) is float else cell
+        columns = [tuple(rounded(cell) if isinstance(cell, Number) else cell for cell in column) for column in columns]
+    elif floats := {cell for column in _holding({float}, columns, kinds) for cell in column if type(cell) is float}:
+        numeric = _holding({int, Decimal}, columns, kinds)
+        exact = {cell for column in numeric for cell in column if isinstance(cell, int | Decimal)}
+        if same := _representatives(floats, exact):
+            columns = [tuple(map(same.get, column, column)) for column in columns]
+    return [
+        tuple(nfc(cell) if isinstance(cell, str) else cell for cell in column) if str in held else column
+        for column, held in zip(columns, kinds, strict=True)
+    ]
+
+
+def _holding(wanted: set[type], columns: list[Column], kinds: list[set[type]]) -> Iterator[Column]:
+    return (column for column, held in zip(columns, kinds, strict=True) if held & wanted)
 
 
 def _rounding(digits: int) -> Callable[[Number], Decimal]:
@@ -36,20 +48,23 @@ def _agree(one: Number, other: Number) -> bool:
     return nine_digits and math.isclose(one, other, rel_tol=1e-13, abs_tol=1e-4)
 
 
-def _representatives(floats: set[float], exact: set[Number]) -> dict[Number, Number]:
+def _representatives(floats: set[float], exact: set[int | Decimal]) -> dict[Number, Number]:
     """Rounding would part two close numbers that straddle a digit, so neighbours are gathered instead.
 
     Whole numbers and decimals stand for themselves: ids and amounts that differ never agree, however large they are.
     """
     clusters: list[list[Number]] = []
-    for number in sorted({*floats, *exact}, key=float):
-        if clusters and _agree(number, clusters[-1][0]):
-            clusters[-1].append(number)
-        else:
-            clusters.append([number])
+    for earlier, number in pairwise(sorted(floats | exact, key=float)):
+        if clusters and clusters[-1][-1] is earlier:
+            if _agree(number, clusters[-1][0]):
+                clusters[-1].append(number)
+        elif _agree(number, earlier):
+            clusters.append([earlier, number])
     same = {}
-    for cluster in (cluster for cluster in clusters if len(cluster) > 1):
-        fixed = [number for number in cluster if number in exact or number % 1 == 0]
+    for cluster in clusters:
+        fixed = [
+            number for number in cluster if number in exact or (number % 1 == 0 and abs(float(number)) < _ALL_WHOLE)
+        ]
         for number in set(cluster).difference(fixed):
             same[number] = min(fixed, key=lambda other: abs(float(other) - float(number)), default=cluster[0])
     return same

@@ -7,7 +7,15 @@ from typing import Any
 import psycopg
 from sqlalchemy import URL, Connection
 
-from benchwright.criteria.sql.query import ONLY_READING, DatabaseFailed, Limits, QueryFailed, Rows, first_line
+from benchwright.criteria.sql.query import (
+    ONLY_READING,
+    DatabaseFailed,
+    Limits,
+    QueryFailed,
+    Rows,
+    first_line,
+    without_cells,
+)
 from benchwright.criteria.sql.warehouse import Warehouse
 
 # A read-only transaction still lets a superuser read and write files, end sessions and connect elsewhere. All such
@@ -19,8 +27,8 @@ _REACHING_OUT = """
       AND NOT 'internal'::regtype = ANY (proargtypes) AND prorettype <> 'trigger'::regtype
 """
 _HARMLESS = {"random", "clock_timestamp", "timeofday", "gen_random_uuid", "pg_sleep"}
-_OF_THE_SERVER = ("08", "40", "53300", "57P", "58", "XX")
-"""The starts of SQLSTATEs: a lost connection, a conflict with a replica's recovery, a shutdown, a broken disk."""
+_OF_THE_SERVER = ("08", "40", "53300", "55P03", "57", "58", "XX")
+"""The starts of SQLSTATEs: a lost connection, a conflict or a lock, another's cancelling, a shutdown, a broken disk."""
 
 
 class Postgres(Warehouse):
@@ -64,4 +72,5 @@ class Postgres(Warehouse):
             if driver.broken or (error.sqlstate or "").startswith(_OF_THE_SERVER):
                 connection.invalidate()
                 raise DatabaseFailed(first_line(error)) from None
-            raise QueryFailed(first_line(error)) from None
+            about_a_value = isinstance(error, psycopg.DataError)
+            raise QueryFailed(without_cells(first_line(error), sql) if about_a_value else first_line(error)) from None

@@ -1,5 +1,6 @@
 """What running a query means on any database."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -12,6 +13,8 @@ MAX_RESULT_BYTES = 256 * 2**20
 FETCHED_AT_ONCE = 200
 ONLY_READING = "it does more than read, which is not allowed"
 NO_QUERY = "it holds no query"
+_QUOTED = re.compile(r"""(?<!\w)['"](?:.*['"]|.*)""")  # To the last quote, since a cell may hold quotes itself.
+_FIGURE = re.compile(r"(?<![\w(,.])\d[\d.]*")
 
 
 @dataclass
@@ -114,6 +117,13 @@ class Database(ABC):
 
 def first_line(error: BaseException) -> str:
     return str(error).strip().partition("\n")[0].rstrip(".")
+
+
+def without_cells(message: str, sql: str) -> str:
+    """A message about a value quotes it, and messages never expire. What the query itself holds is no cell."""
+    if (quote := _QUOTED.search(message)) and quote[0][1:-1].lower() not in sql.lower():
+        message = f"{message[: quote.start()]}'…'{message[quote.end() :]}"
+    return _FIGURE.sub(lambda figure: figure[0] if figure[0] in sql else "…", message)
 
 
 class _NotANumber:

@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from functools import partial
 
 from benchwright.criteria.sql.files import FileDatabase
-from benchwright.criteria.sql.query import ONLY_READING, DatabaseFailed, Limits, QueryFailed, Rows, Run
+from benchwright.criteria.sql.query import ONLY_READING, DatabaseFailed, Limits, QueryFailed, Rows, Run, without_cells
 
 MAX_VALUE_BYTES = 16 * 2**20
 
@@ -54,7 +54,9 @@ def _run(connection: sqlite3.Connection, limits: Limits, sql: str) -> Rows:
         code = getattr(error, "sqlite_errorname", "")
         if code.startswith(_OF_THE_FILE):
             raise DatabaseFailed(str(error)) from None
-        raise QueryFailed(ONLY_READING if code == "SQLITE_AUTH" else str(error).rstrip(".")) from None
+        message = str(error).rstrip(".")
+        message = without_cells(message, sql) if "JSON path" in message else message
+        raise QueryFailed(ONLY_READING if code == "SQLITE_AUTH" else message) from None
 
 
 def _authorize(action: int, table: str | None, *_: str | None) -> int:

@@ -18,13 +18,19 @@ logging.getLogger("sqlglot").setLevel(logging.CRITICAL)
 SEVERAL = "it holds more than one statement"
 
 _WRITING = (exp.DML, exp.DDL, exp.Drop, exp.Alter, exp.Command, exp.Into, exp.Lock, exp.NextValueFor, exp.PropertyEQ)
-_REACHING_OUT = re.compile(
+_REACHING_OUT_OF_MYSQL = re.compile(
     r"/\*M?!"  # MySQL runs what stands in such a comment.
-    r"|\b(outfile|dumpfile|load_file|get_lock|sys_exec|sys_eval|open(rowset|datasource|query)|external_query|read_files"
-    r"|http_request|java_method|nextval|setval|set_config|dblink\w*|lo_(im|ex)port|pg_(read|ls|terminate|cancel)_\w+)\b"
+    r"|\b(outfile|dumpfile|load_file|get_lock|sys_exec|sys_eval|set_var|max_execution_time)\b",
+    re.IGNORECASE,
+)
+_REACHING_OUT = re.compile(
+    _REACHING_OUT_OF_MYSQL.pattern + r"|\b(open(rowset|datasource|query)|external_query|read_files|http_request"
+    r"|java_method|nextval|setval|set_config|dblink\w*|lo_(im|ex)port|pg_(read|ls|terminate|cancel)_\w+)\b"
     r"|\b(xp_|utl_|dbms_|system\$)\w+|\b(file|url|s3|hdfs|remote|executable|reflect)\s*\(",
     re.IGNORECASE,
 )
+_READ_IN_SEVERAL_WAYS = re.compile(r"""--[^ \t\r\n]|\r(?!\n)|\\['"`]|/\*(?:(?!\*/).)*/\*""", re.DOTALL)
+"""Servers and their settings disagree on where such a comment or string ends."""
 _COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between, exp.In)
 
 Literal = str | int | float
@@ -35,8 +41,10 @@ def known_dialect(name: str) -> str | None:
 
 
 def require_plain_query(sql: str, dialect: str | None) -> None:
-    if found := _REACHING_OUT.search(sql):
+    if found := (_REACHING_OUT_OF_MYSQL if dialect == "mysql" else _REACHING_OUT).search(sql):
         raise QueryFailed(f"it holds {found[0]}, which can do more than read")
+    if _READ_IN_SEVERAL_WAYS.search(sql.rstrip("; \t\r\n").rpartition(";")[0]):
+        raise QueryFailed("a server could read it as more than one statement, and so it is not sent")
     statements = _statements(sql, dialect)
     if len(statements) != 1:
         raise QueryFailed(SEVERAL if statements else NO_QUERY)

@@ -7,10 +7,19 @@ from functools import partial
 from typing import Any
 
 from sqlalchemy import URL, Connection, create_engine
-from sqlalchemy.exc import DBAPIError, SQLAlchemyError
+from sqlalchemy.exc import DataError, DBAPIError, SQLAlchemyError
 
 from benchwright.criteria.sql import syntax
-from benchwright.criteria.sql.query import Database, DatabaseFailed, Limits, QueryFailed, Rows, Run, first_line
+from benchwright.criteria.sql.query import (
+    Database,
+    DatabaseFailed,
+    Limits,
+    QueryFailed,
+    Rows,
+    Run,
+    first_line,
+    without_cells,
+)
 
 _DIALECTS = {"mariadb": "mysql", "mssql": "tsql", "awsathena": "athena", "cockroachdb": "postgres"}
 _CONSISTENT = (
@@ -20,6 +29,9 @@ _CONSISTENT = (
 _BEGINNINGS = {"mysql": _CONSISTENT, "oracle": ("SET TRANSACTION READ ONLY",)}
 _EXPLAINS = ("mysql", "postgres", "redshift", "snowflake", "trino", "presto", "athena", "clickhouse")
 _TIMED_OUT = re.compile(r"max_statement_time|maximum statement execution time")
+_ABOUT_A_VALUE = re.compile(r"\b(value|cast|convert|conversion|parse)\b", re.IGNORECASE)
+_OF_A_MYSQL_SERVER = {1021, 1040, 1053, 1205, 1213, 1317, 1412, 1927}
+"""A full disk, too many connections, a shutdown, a lock, another's cancelling, a table that was altered meanwhile."""
 
 
 class Warehouse(Database):
@@ -84,14 +96,26 @@ class Warehouse(Database):
                 result = connection.exec_driver_sql(sql, execution_options=options)
                 return limits.fetch(_AsCursor(result))
         except DBAPIError as error:
-            if error.connection_invalidated:
-                raise DatabaseFailed(first_line(error.orig or error)) from None
-            message = first_line(error.orig or error)
-            raise (limits.too_late() if _TIMED_OUT.search(message) else QueryFailed(message)) from None
+            code, message = _told(error)
+            if _TIMED_OUT.search(message):
+                raise limits.too_late() from None
+            if error.connection_invalidated or (self.dialect == "mysql" and code in _OF_A_MYSQL_SERVER):
+                raise DatabaseFailed(message) from None
+            about_a_value = isinstance(error, DataError) or _ABOUT_A_VALUE.search(message)
+            raise QueryFailed(without_cells(message, sql) if about_a_value else message) from None
         except QueryFailed:
             with suppress(Exception):
                 connection.invalidate()  # Handing it back would first read the rest of the rows.
             raise
+
+
+def _told(error: DBAPIError) -> tuple[int | None, str]:
+    """MySQL's drivers give a code and a message."""
+    cause = error.orig or error
+    match cause.args:
+        case (int(code), str(message)):
+            return code, first_line(Exception(message))
+    return None, first_line(cause)
 
 
 class _AsCursor:
