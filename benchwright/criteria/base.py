@@ -64,6 +64,10 @@ class Criterion(Plugin, ABC):
         """A target must be able to give one output of each list."""
         return list(map(self.output_names, self.reads_outputs))
 
+    def needs_timing(self) -> bool:
+        """Whether it reads how long the target took, which a recorded target cannot tell."""
+        return False
+
     def slots(self) -> int:
         """How many cases it can work on at once, besides those that its models can."""
         return 0

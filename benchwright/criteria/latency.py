@@ -35,6 +35,9 @@ class Latency(Criterion):
     def required_outputs(self) -> list[list[str]]:
         return [[self.source]] if self.source else []
 
+    def needs_timing(self) -> bool:
+        return not self.source
+
     def evidence(self, subject: Subject) -> Any:
         return self._seconds(subject)
 

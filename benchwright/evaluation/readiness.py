@@ -44,6 +44,11 @@ def check_criteria(
                 for target_name, target in ready.items()
                 if (gives := target.outputs) is not None and set(output).isdisjoint(gives)
             ]
+        found += [
+            Problem(f"the target {target_name} is not timed. Name the output that holds its time in `output`.")
+            for target_name, target in ready.items()
+            if criterion.needs_timing() and not target.timed
+        ]
         with collecting(problems, "evaluate", "criteria", name):
             raise UserError(*found)
 

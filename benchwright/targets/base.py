@@ -34,6 +34,8 @@ class ReadyTarget:
     """The outputs that it can give, where that is known beforehand."""
     plan: Callable[[Question], PlannedCall] | None = None
     warnings: tuple[str, ...] = ()
+    timed: bool = True
+    """Whether its trace tells how long an answer took."""
 
 
 class Target(Plugin, ABC):

@@ -57,7 +57,7 @@ class RecordedTarget(Target):
             return outputs
 
         warnings = self._check_ids({case_id for case_id, _ in places}, setting)
-        return ReadyTarget(answer, identity=content.hexdigest(), outputs=list(self.outputs), warnings=warnings)
+        return ReadyTarget(answer, content.hexdigest(), outputs=list(self.outputs), warnings=warnings, timed=False)
 
     def _rows(self) -> Iterator[tuple[tuple[str, str], dict[str, Any]]]:
         wanted = {("id",): self.id} | {("outputs", name): column for name, column in self.outputs.items()}

@@ -61,6 +61,7 @@ def test_latency_leaves_out_the_wait_for_a_worker(project):
         ({"type": "recorded", "output": "ratings"}, 'Did you mean "rating"?'),
         ({"type": "recorded", "output": "rating", "range": [1, 1]}, "two different values"),
         ({"type": "latency", "max_seconds": 1, "output": "took"}, 'reads the output "took"'),
+        ({"type": "latency", "max_seconds": 1}, "the target app is not timed"),
         ({"type": "tool_calls"}, 'needs the key "expected_tools"'),
         ({"type": "tool_calls", "required": "a", "forbidden": "a"}, "both required and forbidden"),
     ],
