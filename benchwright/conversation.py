@@ -5,13 +5,13 @@ It knows OpenAI's chat messages and response items, the content blocks of Anthro
 """
 
 import re
-from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from benchwright.errors import CaseFailed
-from benchwright.text import as_data, as_text
+from benchwright.text import as_data, as_text, nfc
 
 _ARGUMENTS = ("arguments", "input", "args", "kwargs", "parameters", "params")
 _RESULT = ("result", "output")
@@ -48,16 +48,32 @@ def calls_in(messages: Any, history: Any = None) -> list[ToolCall]:
             raise CaseFailed(f"A chat message has a role or a type, and this has neither: {_sketch(turn)}.")
     turns, earlier = ([turn for turn in part if _role(turn) != "system"] for part in (turns, earlier))
     calls: list[ToolCall] = []
-    unanswered: dict[str, deque[ToolCall]] = defaultdict(deque)
-    for turn in turns[len(earlier) :] if turns[: len(earlier)] == earlier else turns:
+    unanswered: list[ToolCall] = []
+    repeats_history = list(map(_gist, turns[: len(earlier)])) == list(map(_gist, earlier))
+    for turn in turns[len(earlier) :] if repeats_history else turns:
         for part in _parts(turn):
             if isinstance(part, ToolCall):
                 calls.append(part)
-                unanswered[as_text(part.id)].append(part)
-            # Agents reuse an id within one conversation, so a result goes to the first call that still lacks one.
-            elif waiting := unanswered[as_text(part[0])]:
-                waiting.popleft().result = _plain(part[1])
+                unanswered.append(part)
+            elif (at := _answered(unanswered, part[0])) is not None:
+                unanswered.pop(at).result = _plain(part[1])
     return calls
+
+
+def _answered(unanswered: list[ToolCall], call_id: Any) -> int | None:
+    """Agents reuse an id within one conversation, or give none, so a result goes to the first call that may be its."""
+    same = (at for at, call in enumerate(unanswered) if as_text(call.id) == as_text(call_id))
+    unnamed = (at for at, call in enumerate(unanswered) if not (call.id and call_id))
+    return next(chain(same, unnamed), None)
+
+
+def _gist(turn: Any) -> Any:
+    """What stays of a message when an app hands it back with fields of its own."""
+    if not isinstance(turn, dict):
+        return "user", nfc(as_text(turn)), []
+    calls = [(part.name, part.arguments) for part in _parts(turn) if isinstance(part, ToolCall)]
+    said = turn.get("content") or turn.get("parts") or turn.get("data")
+    return _role(turn), "" if calls else nfc(as_text(_plain(said))), calls
 
 
 def _items(value: Any) -> list[Any]:

@@ -10,7 +10,7 @@ from benchwright.text import clip, digest, nfc
 LIST_KEYS = frozenset({"history", "retrieved_context", "reference_context", "expected_tools"})
 
 # `["a",` and `['a']` were meant as lists. `[FAQ]`, `[제3조, 제4조]` and `[1] Kim, 2020` were not.
-_MEANT_AS_JSON = re.compile(r"""\s*(\[\s*[{"'“‘]|\{\s*["'“‘])""")
+MEANT_AS_JSON = re.compile(r"""\s*(\[\s*[{"'“‘]|\{\s*["'“‘])""")
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
@@ -39,7 +39,7 @@ def _as_list(cell: Any, key: str) -> list[Any]:
             cell = json.loads(cell.strip(), strict=False)  # People break lines within a cell's strings.
         except json.JSONDecodeError as error:
             # No tool has a bracket in its name, so there `[search, book]` was meant as a list too.
-            if _MEANT_AS_JSON.match(cell) or (key == "expected_tools" and cell.rstrip().endswith("]")):
+            if MEANT_AS_JSON.match(cell) or (key == "expected_tools" and cell.rstrip().endswith("]")):
                 raise ValueError(
                     f"{clip(cell, 40)!r} is not valid JSON ({error.msg}, character {error.pos + 1}). "
                     'Write a list as ["first", "second"], with straight double quotes.'

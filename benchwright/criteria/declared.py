@@ -31,7 +31,9 @@ _ENDS = re.compile(
 )
 _FIRST_ITEM = re.compile(r"[-*•] |(?:\(?[Aa1가ㄱ][.):]|[①Ⓐⓐ㉮㉠])")
 _SECOND_ITEM = re.compile(r"\n[-*•] |(?<![^\s,;])(?:\(?[Bb2나ㄴ][.):]|[②Ⓑⓑ㉯㉡])")
-_NOT_BEFORE = re.compile(r"(?:\bnot|n't|\bneither|\bnor)(?: be)?(?: option| choice)? [(\[]?\Z", re.IGNORECASE)
+_NOT_BEFORE = re.compile(
+    r"(?:\bnot|n't|\bneither|\bnor|\bexcept|\bother than)(?: be)?(?: option| choice)? [(\[]?\Z", re.IGNORECASE
+)
 _NOT_AFTER = re.compile(
     r"[)\]]?(?: is (?:wrong|incorrect|not)\b| isn't"
     r"|(?:[이가은는도] ?| )(?:(?:정답|답)이 )?(?:아니(?!면)|아닙|아님|오답|틀))"

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+from benchwright.benchmark.values import MEANT_AS_JSON
 from benchwright.criteria.textual import quoted
 from benchwright.text import as_data, as_text, nfc
 
@@ -29,6 +30,8 @@ class Document:
 def read_documents(value: Any, *, graded: bool) -> list[Document]:
     """Raises ValueError. A graded context may also be one mapping from ids to grades."""
     value = as_data(value)
+    if isinstance(value, str) and MEANT_AS_JSON.match(value):
+        raise ValueError('it is not valid JSON. Write a list as ["first", "second"], with straight double quotes')
     items = value if isinstance(value, list) else [value] if as_text(value).strip() else []
     if graded and len(items) == 1 and isinstance(items[0], dict) and items[0].keys().isdisjoint(_ID + _TEXT + _GRADE):
         return [Document(_name(name), _name(name), _grade(grade), plain=True) for name, grade in items[0].items()]

@@ -100,8 +100,14 @@ class Faithfulness(Judged):
             raise CaseFailed(f"The target gave none of {', '.join(names)}, so there is nothing to check against.")
         made = calls_in(outputs.get(messages))
         if not any(call.result is not None for call in made):
-            made = read_calls(outputs.get(calls))
-        return Sources(outputs[context] if context in outputs else subject.case.values.get(context), made)
+            made = read_calls(outputs.get(calls)) or made
+        sources = Sources(outputs[context] if context in outputs else subject.case.values.get(context), made)
+        if made and not sources.shown and context not in outputs:
+            raise CaseFailed(
+                f"The target gave its tool calls without their results, and no {context}, so there is nothing to check "
+                "against. Give each call a `result`, or give the tools' messages."
+            )
+        return sources
 
 
 @cache

@@ -67,7 +67,9 @@ def _expected(answer: str) -> Quantity:
 
 
 def _of_the_kind(given: list[Quantity], expected: list[Quantity]) -> list[Quantity]:
-    """Sets aside what cannot be the answer whatever its value: a year, or a number in another unit."""
+    """Sets aside what cannot be the answer whatever its value: a bound, a year, or a number in another unit."""
+    if not any(wanted.is_bound for wanted in expected):
+        given = [number for number in given if not number.is_bound]
     if not any(wanted.unit in (None, "년") and 1900 <= wanted.value < 2100 for wanted in expected):
         given = [number for number in given if not number.is_year] or given
     units = {wanted.unit for wanted in expected}

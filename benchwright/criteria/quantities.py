@@ -1,7 +1,7 @@
 """Numbers as people write them, in English and in Korean."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Context, Decimal, localcontext
 
 from benchwright.criteria.declared import denied
@@ -30,15 +30,16 @@ _UNIT = "|".join(
 )
 _QUANTITY = re.compile(
     rf"""
-    (?=[-\d.$₩€£¥\\마십백천만일이삼사오육칠팔구])
+    (?=[-–\d.$₩€£¥\\MmNn영마십백천만일이삼사오육칠팔구])
     (?<![A-Za-z\d_.^])(?<![A-Za-z]-)
-    (?P<minus>(?<![\w%)])-|마이너스[ ]?)?(?P<currency>[$₩€£¥][ ]?)?(?P<late_minus>(?<=[$₩€£¥])-)?
+    (?P<minus>(?<![\w%)])[-–]|(?:마이너스|영하)[ ]?|(?<![\d%][ ])(?:[Mm]inus|[Nn]egative)[ ])?
+    (?P<currency>[$₩€£¥][ ]?)?(?P<late_minus>(?<=[$₩€£¥])-)?
     (?:
         \\[dt]?frac\{{(?P<over>\d++)\}}\{{(?P<under>\d++)\}}
       | (?<!/)(?:(?P<whole>\d++)[ ])?(?P<above>\d++)/(?P<below>\d++)(?![/\d]|\.\d)
       | (?P<parts>\d++)분의[ ]?(?P<share>\d++)
       | (?<!제)(?P<korean>
-            (?:{_FIGURE}(?:{_POWERS}|[ ]{_POWERS}(?=[ ]?(?:{_UNIT}|\d|$))))
+            (?:{_FIGURE}(?:{_POWERS}|[ ]{_POWERS}(?=[ ]?(?:{_UNIT}|\d|입니|이다|이에|[.,]?$))))
             (?:[ ]?(?:{_FIGURE}{_POWERS}|[십백천][만억]?(?=[ ]?(?:원|달러|\d|$)))){{0,12}}+
             (?:{_FIGURE}|[ ]{_FIGURE}(?=[ ]?(?:원|달러|명|개(?!월)|건|입니|이다|[.,]?$)))?
         )
@@ -46,7 +47,7 @@ _QUANTITY = re.compile(
         (?<!\b[억조])(?=[ ]?(?:원|달러)|(?<=[ ])[명개]|$)
       | (?P<figure>{_FIGURE}(?:[eE][-+]?\d{{1,3}}(?!\d))?)(?!\.\d)
         (?:(?:[ ]?(?:[x×*]|\\times)[ ]?10\^\{{?(?P<exponent>-?\d{{1,3}})(?!\d)\}}?)
-          | (?P<scale>[ ](?i:thousand|million|billion|trillion)|[kKMB]|bn)(?![A-Za-z]))?
+          | (?P<scale>[ ](?i:thousand|million|billion|trillion)|[kKMB]|bn|(?(currency)[mb]|(?!)))(?![A-Za-z]))?
     )
     (?:[ ]?(?P<unit>{_UNIT}))?
     """,
@@ -54,6 +55,10 @@ _QUANTITY = re.compile(
 )
 _PIECE = re.compile(rf"{_FIGURE}|[가-힣]")
 _OPERATOR = re.compile(r"[ )]*+(?:[-+*/x×÷]|\\times|\\div|\\cdot)?[ (]*+")
+_IN_A_FORMULA_BEFORE = re.compile(r"(?:[√∛]\(?|\\sqrt ?\{?|\^\{-?|\\[dt]?frac\{|\}\{)\Z")
+_IN_A_FORMULA_AFTER = re.compile(r"(?<=\d)(?:[\^²³√π]| ?\\(?:pi|sqrt)\b)(?!\{?\\circ)")
+_BOUND_BEFORE = re.compile(r"(?:\b(?:less|more|fewer|greater) than |(?<=\w )[<>≠] )\Z", re.IGNORECASE)
+_BOUND_AFTER = re.compile(r" ?(?:미만|초과|보다)")
 _EQUALS = re.compile(r"[ )]*+[=≈] *+")
 
 
@@ -63,6 +68,8 @@ class Quantity:
     unit: str | None
     written: str
     is_year: bool = False
+    is_bound: bool = False
+    """Whether the text says that the value is less than this or more, and so not this."""
 
     @property
     def measure(self) -> str | None:
@@ -70,7 +77,7 @@ class Quantity:
 
 
 def quantities(text: str) -> list[Quantity]:
-    """Those that the text asserts: not one that it denies, a footnote's mark, or the left side of an equation."""
+    """Those that the text asserts: none that is denied, a footnote's mark, in a formula or left of an equals sign."""
     found: list[Quantity] = []
     following, in_equation = len(text), False
     with localcontext(EXACT):
@@ -81,8 +88,11 @@ def quantities(text: str) -> list[Quantity]:
             )
             following = start
             footnote = start > 1 and text[start - 1] == "[" and text[end : end + 1] == "]"
-            if not (in_equation or footnote or denied(text, start, end)):
-                found += _read(match)
+            before = text[max(0, start - 15) : start]
+            in_formula = _IN_A_FORMULA_BEFORE.search(before) or _IN_A_FORMULA_AFTER.match(text, end)
+            if not (in_equation or footnote or in_formula or denied(text, start, end)):
+                is_bound = bool(_BOUND_BEFORE.search(before) or _BOUND_AFTER.match(text, end))
+                found += [replace(number, is_bound=True) if is_bound else number for number in _read(match)]
     return found[::-1]
 
 

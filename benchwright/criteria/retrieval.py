@@ -1,4 +1,5 @@
 import math
+import re
 from collections.abc import Iterable
 from typing import ClassVar, Literal
 
@@ -9,7 +10,7 @@ from benchwright.criteria.documents import Document, read_documents
 from benchwright.criteria.textual import listed
 from benchwright.errors import CaseFailed
 from benchwright.results import Result, passed, scored, skipped
-from benchwright.text import count
+from benchwright.text import count, to_json
 
 
 class Retrieval(Criterion):
@@ -106,12 +107,16 @@ class _Reference:
         return (self._texts_without_id if told_apart else self._texts).get(document.text)
 
     def check_comparable(self, retrieved: list[Document]) -> None:
-        """Ids on one side and texts on the other would score 0 for a fault of the config."""
+        """Ids against texts, or a list that was typed as one text, would score 0 for no fault of the target."""
         by_id = self._by != "text" and self._ids and any(document.id for document in retrieved)
         by_text = self._by != "id" and self._texts and any(document.text for document in retrieved)
         if not (by_id or by_text) and any(document.id or document.text for document in retrieved):
             given = "texts" if any(document.text for document in retrieved) else "ids"
             raise CaseFailed(f"The retrieved context has only {given}, and the reference is not matched by {given}.")
+        if len(self.documents) == 1 and self.documents[0].plain and all(self.find(one) is None for one in retrieved):
+            ids = re.split(r" ?[,;] ?", self.documents[0].id or "")
+            if " " not in "".join(ids) and any(document.id in ids for document in retrieved):
+                raise CaseFailed(f"The case's reference context is one text. Write several ids as {to_json(ids[:3])}.")
 
     def _add(self, document: Document) -> None:
         at = len(self.documents)

@@ -10,7 +10,7 @@ from benchwright.criteria.call_matching import Arguments, Pairs, candidates, fro
 from benchwright.criteria.textual import excerpt, listed
 from benchwright.errors import CaseFailed
 from benchwright.results import Result, passed, scored
-from benchwright.text import as_text, count, nfc, to_json
+from benchwright.text import as_data, as_text, count, nfc, to_json
 
 
 class ToolCalls(Criterion):
@@ -80,9 +80,9 @@ class ToolCalls(Criterion):
         return result
 
     def _source(self, outputs: dict[str, Any]) -> str:
-        """A blank `tool_calls` does not hide the calls in `messages`."""
+        """A blank or empty `tool_calls` does not hide the calls in `messages`."""
         given = [name for name in self.output_names("tool_calls") if name in outputs]
-        return next((name for name in given if outputs[name] not in (None, "")), given[0] if given else "")
+        return next((name for name in given if as_data(outputs[name]) not in (None, "", [])), given[0] if given else "")
 
     def _made(self, subject: Subject) -> list[ToolCall]:
         source = self._source(subject.outputs)

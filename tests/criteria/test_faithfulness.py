@@ -78,6 +78,14 @@ def test_tool_results_support_a_claim_and_the_targets_own_arguments_do_not(proje
     assert project.run().run["criteria"]["grounded"]["mean"] == 0.5
 
 
+def test_calls_without_their_results_are_an_error_and_a_result_needs_no_id(project, write):
+    calling = {"role": "assistant", "tool_calls": [{"id": "1", "function": {"name": "rate", "arguments": "{}"}}]}
+    conversations = [[calling], [calling, {"role": "tool", "content": "연 3.5%"}]]
+    write([{"response": "supported:연 3.5%", "messages": messages} for messages in conversations])
+    project.run(exit=3)
+    assert [(row["status"], row["score"]) for row in project.results()] == [("error", None), ("scored", 1)]
+
+
 def test_a_target_with_no_sources_is_refused_beforehand(project, server, write):
     write([{"response": "supported:a"}])
     assert 'reads the output "retrieved_context"' in project.refused()

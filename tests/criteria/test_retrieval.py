@@ -60,3 +60,10 @@ def test_grades_are_gains_and_min_grade_decides_what_is_relevant(reference):
 )
 def test_documents_are_the_same_by_id_or_text_and_count_once(retrieved, reference, options, recall):
     assert score(retrieved, reference, metric="recall", **options) == recall
+
+
+def test_a_list_that_is_not_json_is_not_taken_for_one_document():
+    it = criterion("retrieval")
+    assert "not valid JSON" in result(it, {"retrieved_context": "['d1']"}, reference_context=["d1"]).reason
+    assert outcome(result(it, {"retrieved_context": ["d1"]}, reference_context=["d1, d2"])) == "error"
+    assert outcome(result(it, {"retrieved_context": ["d3"]}, reference_context=["d1, d2"])) == 0

@@ -154,3 +154,10 @@ def test_the_matching_is_as_large_as_trying_every_one_finds(fitting):
     for pairs, size in ((in_any_order(fitting), max(map(len, tried))), (in_order(fitting), longest_rising)):
         assert len(set(pairs.values())) == len(pairs) == size
         assert all(at in fitting[wanted] for wanted, at in pairs.items())
+
+
+def test_an_empty_list_hides_no_call_and_a_history_handed_back_with_more_fields_adds_none():
+    history = [{"role": "user", "content": "Drop it."}, {"role": "assistant", "tool_calls": [{"name": "drop"}]}]
+    outputs = {"tool_calls": [], "messages": [turn | {"id": "m1"} for turn in history]}
+    it = criterion("tool_calls", forbidden="drop")
+    assert (outcome(result(it, outputs)), outcome(result(it, outputs, history=history))) == (0, 1)
