@@ -16,6 +16,9 @@ CREATE TABLE took (student INTEGER REFERENCES Student (ID), term INTEGER, grade 
 CREATE VIEW adults AS SELECT * FROM student WHERE age >= 20;
 CREATE VIRTUAL TABLE notes USING fts5(text);
 CREATE TRIGGER never BEFORE INSERT ON took WHEN new.term > 5 BEGIN SELECT raise(ABORT, 'no'); END;
+CREATE TABLE notes_read (page INTEGER);
+CREATE TABLE android (word TEXT COLLATE localized);
+INSERT INTO notes_read VALUES (1), (2), (3), (4);
 INSERT INTO "학과" VALUES ('m', '수학', '서울'), ('p', '물리', '서울'), ('h', '역사', '부산'), ('a', '미술', '부산');
 INSERT INTO student VALUES (1, 'A', 19, 1, '서울', 'm', NULL), (2, 'B', 19, 1, '부산', 'm', 1),
     (3, 'C', 22, 3, '대구', 'p', 1),
@@ -29,6 +32,7 @@ LUCKY = {
     "a boundary that the data lacks": (f"{NAMES} WHERE age > 20", f"{NAMES} WHERE age >= 20"),
     "no DISTINCT": ("SELECT DISTINCT city FROM student WHERE age > 22", "SELECT city FROM student WHERE age > 22"),
     "a constant": ("SELECT count(*) FROM student", "SELECT 6"),
+    "a table named like a virtual one": ("SELECT count(*) FROM notes_read", "SELECT 4"),
     "two empty results": (f"{NAMES} WHERE city = '제주'", f"{NAMES} WHERE city = '인천'"),
     "the wrong order": (f"{NAMES} ORDER BY age DESC LIMIT 1", f"{NAMES} ORDER BY year DESC LIMIT 1"),
 }
@@ -54,6 +58,7 @@ SOUND = {
 @pytest.fixture
 def school(tmp_path):
     with closing(sqlite3.connect(tmp_path / "school.sqlite")) as database:
+        database.create_collation("localized", lambda one, other: 0)
         database.executescript(SCHOOL)
     return tmp_path / "school.sqlite"
 

@@ -31,6 +31,10 @@ class QueryFailed(Exception):
     pass
 
 
+class TooLate(QueryFailed):
+    pass
+
+
 class DatabaseFailed(Exception):
     """The fault lies with the database, not with the query."""
 
@@ -47,8 +51,8 @@ class Limits:
         self.cancelled = True
         self._stop()
 
-    def too_late(self) -> QueryFailed:
-        return QueryFailed(f"it took more than {self.timeout:g} s (timeout)")
+    def too_late(self) -> TooLate:
+        return TooLate(f"it took more than {self.timeout:g} s (timeout)")
 
     @contextmanager
     def timed(self, interrupt: Callable[[], object]) -> Iterator[None]:

@@ -9,7 +9,7 @@ from threading import Lock
 from benchwright.criteria.sql import syntax
 from benchwright.criteria.sql.difference import Difference, difference
 from benchwright.criteria.sql.mapping import TooAmbiguous
-from benchwright.criteria.sql.query import Limits, QueryFailed, Rows, Run
+from benchwright.criteria.sql.query import Limits, QueryFailed, Rows, Run, TooLate
 from benchwright.criteria.sql.sqlite import Sqlite, confined
 from benchwright.criteria.sql.variations import Original, Table, quoted
 
@@ -44,8 +44,10 @@ class Stress:
                 run = confined(connection, limits)
                 try:
                     expected, actual = run(expected_sql), run(sql)
+                except TooLate:
+                    break  # The other variations would only repeat it.
                 except QueryFailed:
-                    break  # Most likely a time-out, which the other variations would only repeat.
+                    continue
                 found = difference(expected, actual, digits=digits)
                 if not found or (_is_nothing(expected) and _is_nothing(actual)):
                     agreed += 1

@@ -3,12 +3,14 @@
 import random
 import re
 import sqlite3
+from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
+from itertools import count
 from typing import Any
 
-MAX_ROWS = 5000
+MAX_ROWS, MAX_CELLS = 5000, 100_000
 """Of a larger table, a variation holds an even sample."""
 SURELY_UNIQUE = 10
 """A column with this many values and no repeat is taken to be unique, as is a shorter one that is named like a key."""
@@ -48,8 +50,7 @@ class Table:
 class Original:
     def __init__(self, connection: sqlite3.Connection) -> None:
         listed = connection.execute("SELECT type, name, sql FROM sqlite_master WHERE sql NOTNULL").fetchall()
-        virtual = tuple(f"{name}_" for _, name, sql in listed if sql.upper().startswith("CREATE VIRTUAL"))
-        listed = [row for row in listed if row[0] != "trigger" and not row[1].startswith(("sqlite_", *virtual))]
+        listed = list(_creatable([row for row in listed if row[0] != "trigger"]))
         self._schema = [sql for _, _, sql in listed]
         self.tables = {name.lower(): _read(connection, name) for kind, name, _ in listed if kind == "table"}
         for table in self.tables.values():
@@ -78,6 +79,7 @@ class Original:
             ):
                 pass
             varied.commit()
+            varied.execute("PRAGMA user_version = 1")  # A database without a page cannot be serialised.
             return varied.serialize()
 
     def _resolve(self, reference: Reference) -> bool:
@@ -90,13 +92,22 @@ class Original:
         return False
 
 
+def _creatable(listed: list[tuple[str, str, str]]) -> Iterator[tuple[str, str, str]]:
+    """Not SQLite's own tables, those that a virtual table makes for itself, or what needs an app's own extension."""
+    with closing(sqlite3.connect(":memory:")) as trial:
+        for kind, name, sql in sorted(listed, key=lambda row: not row[2].upper().startswith("CREATE VIRTUAL")):
+            with suppress(sqlite3.Error):
+                trial.execute(sql)
+                yield kind, name, sql
+
+
 def _read(connection: sqlite3.Connection, name: str) -> Table:
     described = connection.execute("SELECT lower(name), pk FROM pragma_table_info(?)", [name]).fetchall()
     names = [column for column, _ in described]
     (size,) = connection.execute(f"SELECT count(*) FROM {quoted(name)}").fetchone()
-    step = max(1, -(-size // MAX_ROWS))
-    everything = connection.execute(f"SELECT {quoted(*names)} FROM {quoted(name)}")
-    rows = [row for at, row in enumerate(everything) if at % step == 0]
+    step, places = max(1, -(-size // min(MAX_ROWS, MAX_CELLS // len(names)))), count()
+    connection.create_function("is_sampled", 0, lambda: next(places) % step == 0)
+    rows = connection.execute(f"SELECT {quoted(*names)} FROM {quoted(name)} WHERE is_sampled()").fetchall()
     references: dict[int, Reference] = {}
     declared = 'SELECT id, lower("table"), lower("from"), lower("to") FROM pragma_foreign_key_list(?) ORDER BY id, seq'
     for number, parent, column, to in connection.execute(declared, [name]):
