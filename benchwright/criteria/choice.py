@@ -4,8 +4,9 @@ from typing import ClassVar
 
 from benchwright.benchmark.case import Case
 from benchwright.criteria.base import Subject
-from benchwright.criteria.declared import Declared, denied, plain
-from benchwright.criteria.labels import SERIES, Label, chosen, labels_in, options_in
+from benchwright.criteria.declared import Declared
+from benchwright.criteria.matching.declarations import denied, plain
+from benchwright.criteria.matching.labels import SERIES, Label, chosen, labels_in, options_in
 from benchwright.criteria.textual import listed, quoted
 from benchwright.errors import CaseFailed
 from benchwright.results import Result, passed

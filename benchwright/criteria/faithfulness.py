@@ -9,7 +9,7 @@ from benchwright.benchmark.case import Case
 from benchwright.conversation import calls_in, read_calls
 from benchwright.criteria.base import Subject
 from benchwright.criteria.judged import PROMPTS, Judged, read_prompt, to_judge
-from benchwright.criteria.sources import Sources
+from benchwright.criteria.matching.sources import Sources
 from benchwright.criteria.textual import quoted
 from benchwright.errors import CaseFailed
 from benchwright.results import Result, scored, skipped

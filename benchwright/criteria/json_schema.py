@@ -48,7 +48,7 @@ class JsonSchema(Criterion):
     async def prepare(self, setting: Setting) -> None:
         if self.source is None:
             return
-        from benchwright.criteria import schema_check
+        from benchwright.criteria.matching import schema_check
 
         try:
             self._schema = composed(_load(self.source, setting.folder))

@@ -5,8 +5,9 @@ from pydantic import NonNegativeFloat
 
 from benchwright.criteria.answers import any_of
 from benchwright.criteria.base import Subject
-from benchwright.criteria.declared import Declared, plain
-from benchwright.criteria.quantities import EXACT, Quantity, quantities
+from benchwright.criteria.declared import Declared
+from benchwright.criteria.matching.declarations import plain
+from benchwright.criteria.matching.quantities import EXACT, Quantity, quantities
 from benchwright.criteria.textual import listed, quoted
 from benchwright.errors import CaseFailed
 from benchwright.results import Result, passed

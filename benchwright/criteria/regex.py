@@ -1,7 +1,7 @@
 from typing import ClassVar
 
 from benchwright.criteria.base import Criterion, Subject
-from benchwright.criteria.patterns import Pattern, matches
+from benchwright.criteria.matching.patterns import Pattern, matches
 from benchwright.criteria.textual import quoted
 from benchwright.results import Result, passed
 from benchwright.text import nfc

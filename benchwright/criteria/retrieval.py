@@ -6,7 +6,7 @@ from typing import ClassVar, Literal
 from pydantic import PositiveFloat, PositiveInt
 
 from benchwright.criteria.base import Criterion, Subject
-from benchwright.criteria.documents import Document, read_documents
+from benchwright.criteria.matching.documents import Document, read_documents
 from benchwright.criteria.textual import listed
 from benchwright.errors import CaseFailed
 from benchwright.results import Result, passed, scored, skipped

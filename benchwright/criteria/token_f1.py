@@ -3,8 +3,8 @@ from typing import ClassVar, Literal
 
 from benchwright.criteria.answers import Answered
 from benchwright.criteria.base import Subject
+from benchwright.criteria.matching.tokens import characters, words
 from benchwright.criteria.textual import after_thinking, listed, quoted
-from benchwright.criteria.tokens import characters, words
 from benchwright.errors import CaseFailed
 from benchwright.results import Result, scored
 from benchwright.text import count

@@ -6,7 +6,7 @@ from benchwright.benchmark.case import Case
 from benchwright.config.options import Texts
 from benchwright.conversation import ToolCall, calls_in, read_calls
 from benchwright.criteria.base import Criterion, Subject
-from benchwright.criteria.call_matching import Arguments, Pairs, candidates, frozen, in_any_order, in_order
+from benchwright.criteria.matching.call_matching import Arguments, Pairs, candidates, frozen, in_any_order, in_order
 from benchwright.criteria.textual import excerpt, listed
 from benchwright.errors import CaseFailed
 from benchwright.results import Result, passed, scored

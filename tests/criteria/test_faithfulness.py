@@ -4,7 +4,7 @@ import re
 import pytest
 
 from benchwright.conversation import ToolCall
-from benchwright.criteria.sources import Sources
+from benchwright.criteria.matching.sources import Sources
 
 CONTEXT = ["정기예금 금리는 연 3.5%입니다.", "중도 해지 수수료는 없습니다."]
 

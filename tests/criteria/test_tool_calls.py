@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scoring import criterion, decomposed, outcome, result
 
 from benchwright.conversation import calls_in
-from benchwright.criteria.call_matching import in_any_order, in_order
+from benchwright.criteria.matching.call_matching import in_any_order, in_order
 
 
 def weather(city, **more):

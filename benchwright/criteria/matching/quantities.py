@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from decimal import Context, Decimal, localcontext
 
-from benchwright.criteria.declared import denied
+from benchwright.criteria.matching.declarations import denied
 
 EXACT = Context(prec=100, traps=[])
 

@@ -13,7 +13,7 @@ from referencing import Registry, Resource
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import specification_with
 
-from benchwright.criteria.call_matching import frozen
+from benchwright.criteria.matching.call_matching import frozen
 
 MAX_FAULTS = 20
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from benchwright.criteria.declared import HEDGE, denied
+from benchwright.criteria.matching.declarations import HEDGE, denied
 
 SERIES = {
     "letters": list("ABCDEFGHIJ"),
