@@ -1,8 +1,8 @@
 import asyncio
+import re
 import time
 from functools import cached_property, partial
 from typing import Annotated, Any, ClassVar, Literal
-from urllib.parse import urlsplit
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, PrivateAttr, field_validator
 
@@ -19,6 +19,7 @@ from benchwright.setting import Setting
 from benchwright.templates import Template, TemplateText, as_url_part
 from benchwright.text import as_text
 
+_KEY_BEFORE_THE_PATH = re.compile(r"[^/]*//(?:(?:.*@)?[^/?]*\{\{|.*\{\{[^=]*@)")
 _GENIE_DIGITS = 4
 _LISTED = 20
 
@@ -61,7 +62,7 @@ class SqlResult(Criterion):
     @field_validator("database")
     @classmethod
     def _keep_data_out_of_the_host(cls, database: str) -> str:
-        if is_server(database) and "{{" in urlsplit(database.replace("[", "").replace("]", "")).netloc:
+        if is_server(database) and _KEY_BEFORE_THE_PATH.match(database):
             raise ValueError("a key can fill the database's name, but not the host or the login.")
         return database
 

@@ -8,6 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scoring import criterion
 
 from benchwright.criteria.sql.difference import difference
 from benchwright.criteria.sql.query import Rows
@@ -201,3 +202,10 @@ def test_it_agrees_with_trying_every_order_of_columns(data, width, height):
 def test_wide_results_need_no_search_of_all_orders():
     rows = [tuple((row * 7 + column) % 200 for column in range(200)) for row in range(200)]
     assert difference(Rows(["c"] * 200, rows), Rows(["c"] * 200, [row[::-1] for row in rows])) is None
+
+
+@pytest.mark.parametrize("place", ["{{ db }}/shop", "u:a/b@{{ db }}/shop", "u:a/{{ db }}@host/shop"])
+def test_a_key_fills_only_the_name_of_a_database(place):
+    criterion("sql_result", database="postgresql://u:a/b@host/{{ db }}?user=a@b")
+    with pytest.raises(ValueError, match="not the host or the login"):
+        criterion("sql_result", database=f"postgresql://{place}")

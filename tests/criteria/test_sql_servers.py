@@ -151,9 +151,10 @@ def test_no_more_queries_run_at_once_than_concurrency_allows(judge):
 
 def test_a_database_that_cannot_be_used_is_named_beforehand_without_its_password(judge, project, postgres):
     pairs = [("SELECT 1", "SELECT 1")]
-    refused = judge("postgres", pairs, exit=2, database=postgres.replace(PASSWORD, "wr0ng-password"))
+    refused = judge("postgres", pairs, exit=2, database=postgres.replace(PASSWORD, "very@wr0ng-password"))
     assert "password authentication failed" in refused
     assert "wr0ng" not in refused
+    assert "%40" in judge("postgres", pairs, exit=2, database=postgres.replace(PASSWORD, "a@127.0.0.1/c"))
     assert "driver is not installed" in judge("postgres", pairs, exit=2, database="nosuch://127.0.0.1/db")
     assert "works on SQLite only" in judge("postgres", pairs, exit=2, stress=True)
     judge("postgres", pairs)

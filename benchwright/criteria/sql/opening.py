@@ -40,7 +40,7 @@ def _server(address: str) -> Database:
     from sqlalchemy.exc import ArgumentError
 
     try:
-        url = make_url(address)
+        url = make_url(_with_login_escaped(address))
     except (ArgumentError, ValueError):
         raise DatabaseFailed("it is not a database URL, such as postgresql://user:${PASSWORD}@host/name") from None
     if url.get_backend_name() in ("sqlite", "duckdb"):
@@ -52,3 +52,12 @@ def _server(address: str) -> Database:
     from benchwright.criteria.sql.warehouse import Warehouse
 
     return Warehouse(url)
+
+
+def _with_login_escaped(address: str) -> str:
+    """SQLAlchemy ends a password at its first @, and would look up the rest as a host and show it in an error."""
+    place = re.split(r"\?\w+=", address, maxsplit=1)[0]
+    login = place.rpartition("@")[0]
+    if "/" in login.partition("@")[2]:
+        raise DatabaseFailed("it is unclear where its login ends. Write an @ in a password or a name as %40")
+    return login.replace("@", "%40") + address[len(login) :]

@@ -26,7 +26,9 @@ _REACHING_OUT = """
            OR proname ~ '^(crosstab|connectby|xpath_table|query_to_xml)')
       AND NOT 'internal'::regtype = ANY (proargtypes) AND prorettype <> 'trigger'::regtype
 """
-_HARMLESS = {"random", "clock_timestamp", "timeofday", "gen_random_uuid", "pg_sleep"}
+_HARMLESS = {"random", "random_normal", "clock_timestamp", "timeofday", "gen_random_uuid", "pg_sleep"} | {
+    f"pg_{part}_size" for part in ("database", "indexes", "relation", "table", "total_relation")
+}
 _OF_THE_SERVER = ("08", "40", "53300", "55P03", "57", "58", "XX")
 """The starts of SQLSTATEs: a lost connection, a conflict or a lock, another's cancelling, a shutdown, a broken disk."""
 
