@@ -5,8 +5,9 @@ from pydantic import NonNegativeFloat
 
 from benchwright.criteria.answers import any_of
 from benchwright.criteria.base import Subject
-from benchwright.criteria.declared import Declared, plain
-from benchwright.criteria.quantities import EXACT, Quantity, quantities
+from benchwright.criteria.declared import Declared
+from benchwright.criteria.matching.declarations import plain
+from benchwright.criteria.matching.quantities import EXACT, Quantity, quantities
 from benchwright.criteria.textual import listed, quoted
 from benchwright.errors import CaseFailed
 from benchwright.results import Result, passed
@@ -67,7 +68,9 @@ def _expected(answer: str) -> Quantity:
 
 
 def _of_the_kind(given: list[Quantity], expected: list[Quantity]) -> list[Quantity]:
-    """Sets aside what cannot be the answer whatever its value: a year, or a number in another unit."""
+    """Sets aside what cannot be the answer whatever its value: a bound, a year, or a number in another unit."""
+    if not any(wanted.is_bound for wanted in expected):
+        given = [number for number in given if not number.is_bound]
     if not any(wanted.unit in (None, "년") and 1900 <= wanted.value < 2100 for wanted in expected):
         given = [number for number in given if not number.is_year] or given
     units = {wanted.unit for wanted in expected}

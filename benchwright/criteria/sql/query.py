@@ -1,5 +1,6 @@
 """What running a query means on any database."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -12,6 +13,8 @@ MAX_RESULT_BYTES = 256 * 2**20
 FETCHED_AT_ONCE = 200
 ONLY_READING = "it does more than read, which is not allowed"
 NO_QUERY = "it holds no query"
+_QUOTED = re.compile(r"""(?<!\w)['"](?:.*['"]|.*)""")  # To the last quote, since a cell may hold quotes itself.
+_FIGURE = re.compile(r"(?<![\w(,.])\d[\d.]*")
 
 
 @dataclass
@@ -25,6 +28,10 @@ Run = Callable[[str], Rows]
 
 
 class QueryFailed(Exception):
+    pass
+
+
+class TooLate(QueryFailed):
     pass
 
 
@@ -44,8 +51,8 @@ class Limits:
         self.cancelled = True
         self._stop()
 
-    def too_late(self) -> QueryFailed:
-        return QueryFailed(f"it took more than {self.timeout:g} s (timeout)")
+    def too_late(self) -> TooLate:
+        return TooLate(f"it took more than {self.timeout:g} s (timeout)")
 
     @contextmanager
     def timed(self, interrupt: Callable[[], object]) -> Iterator[None]:
@@ -114,6 +121,13 @@ class Database(ABC):
 
 def first_line(error: BaseException) -> str:
     return str(error).strip().partition("\n")[0].rstrip(".")
+
+
+def without_cells(message: str, sql: str) -> str:
+    """A message about a value quotes it, and messages never expire. What the query itself holds is no cell."""
+    if (quote := _QUOTED.search(message)) and quote[0][1:-1].lower() not in sql.lower():
+        message = f"{message[: quote.start()]}'…'{message[quote.end() :]}"
+    return _FIGURE.sub(lambda figure: figure[0] if figure[0] in sql else "…", message)
 
 
 class _NotANumber:
