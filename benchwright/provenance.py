@@ -2,10 +2,27 @@
 
 import getpass
 import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
+
+_asker: ContextVar[str | None] = ContextVar("asker", default=None)
+
+
+@contextmanager
+def acting_for(user: str) -> Iterator[None]:
+    """A service runs under one account, for whoever asks."""
+    before = _asker.set(user)
+    try:
+        yield
+    finally:
+        _asker.reset(before)
 
 
 def current_user() -> str:
+    if asker := _asker.get():
+        return asker
     try:
         return getpass.getuser()
     except (KeyError, OSError):  # A container may run under an id that has no name.
@@ -13,8 +30,16 @@ def current_user() -> str:
 
 
 def current_commit(folder: Path) -> str | None:
+    return _ask_git(folder, "rev-parse", "--verify", "HEAD")
+
+
+def commit_author(folder: Path) -> str | None:
+    return _ask_git(folder, "log", "-1", "--no-show-signature", "--format=%an <%ae>")
+
+
+def _ask_git(folder: Path, *arguments: str) -> str | None:
     try:
-        found = subprocess.run(["git", "rev-parse", "--verify", "HEAD"], cwd=folder, capture_output=True, text=True)
+        found = subprocess.run(["git", *arguments], cwd=folder, capture_output=True, text=True, errors="replace")
     except OSError:
         return None
     return found.stdout.strip() if found.returncode == 0 else None

@@ -23,6 +23,15 @@ class Workspace:
         chosen = os.environ.get("BENCHWRIGHT_WORKSPACE")
         return cls(project, Path(chosen).expanduser().resolve() if chosen else project / FOLDER)
 
+    @classmethod
+    def enter(cls, folder: Path) -> Self:
+        """Moves this process to the root of the folder's project, where it and its children find the same workspace."""
+        if chosen := os.environ.get("BENCHWRIGHT_WORKSPACE"):
+            os.environ["BENCHWRIGHT_WORKSPACE"] = str(Path(chosen).expanduser().resolve())
+        os.chdir(folder)
+        os.chdir((workspace := cls.find()).project)
+        return workspace
+
     def folder(self, name: str) -> Path:
         """Creates the workspace too, closed to other users and to git: it holds outputs and the server's password."""
         try:

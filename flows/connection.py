@@ -4,24 +4,28 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from benchwright.environment import ADDED, USER_ENVIRONMENT
 from benchwright.server.control import Server, using_server
+from benchwright.server.reach import Reach
 from benchwright.workspace import Workspace
 
 
 @contextmanager
-def reporting_to_prefect(workspace: Workspace) -> Iterator[Server | None]:
+def reporting_to_prefect(
+    workspace: Workspace, reach: Reach | None = None, port: int | None = None
+) -> Iterator[Server | None]:
     """Yields the workspace's server, which may still be starting, or None if PREFECT_API_URL names another."""
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     if os.environ.get("PREFECT_API_URL"):
         yield None
         return
-    with using_server(workspace) as server:
+    with using_server(workspace, reach, port) as server:
         os.environ.pop("PREFECT_API_KEY", None)
         no_proxy = ",".join(filter(None, [os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), "127.0.0.1"]))
         os.environ.update(
             PREFECT_HOME=str(server.home.path / "prefect"),
             PREFECT_API_URL=f"{server.url}/api",
-            PREFECT_UI_URL=server.url,
+            PREFECT_UI_URL=server.reach.url(server.port),
             PREFECT_API_AUTH_STRING=server.password,
             PREFECT_CLIENT_CSRF_SUPPORT_ENABLED="false",
             PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED="false",
@@ -29,3 +33,9 @@ def reporting_to_prefect(workspace: Workspace) -> Iterator[Server | None]:
             no_proxy=no_proxy,
         )
         yield server
+
+
+def hand_down() -> None:
+    """Readies the environment for the flow runs that this process starts."""
+    os.environ["PYTHONSAFEPATH"] = "1"  # Keeps the project's modules from standing in for Prefect's own.
+    os.environ[ADDED] = ",".join(os.environ.keys() - USER_ENVIRONMENT.keys() | {ADDED})

@@ -17,6 +17,8 @@ from benchwright.analysis.outcome import Outcome
 from benchwright.building.request import BuildRequest
 from benchwright.errors import Exit
 from benchwright.flows.artifacts import Artifacts, publishing
+from benchwright.flows.cancelling import cancellable
+from benchwright.flows.events import announce
 from benchwright.redaction import without_secrets
 from benchwright.report.wording import headline
 from benchwright.session import Session, open_session
@@ -26,7 +28,7 @@ from benchwright.session import Session, open_session
 async def in_history(
     config: Path, request: BuildRequest, sample: str | None = None
 ) -> AsyncIterator[tuple[Session, Artifacts]]:
-    async with open_session(config) as session:
+    async with cancellable(), open_session(config) as session:
         await session.prepare(request, sample)
         session.outcome.url = without_secrets(flow_run.ui_url)
         session.onlooker.flow_began(session.outcome.url)
@@ -36,6 +38,7 @@ async def in_history(
         async with publishing(session.config.name, session.outcome.warnings) as artifacts:
             yield session, artifacts
             session.conclude()
+        announce(session.outcome)
 
 
 def final_state(outcome: Outcome) -> State[Any]:

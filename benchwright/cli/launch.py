@@ -37,6 +37,8 @@ async def run_flow(session: Session, flow: str, *arguments: Any) -> None:
     with reporting_to_prefect(session.store.workspace) as server:
         if server and server.just_started:
             say("Starting this workspace's Prefect server. It ends after 15 idle minutes, or with `benchwright stop`.")
+        from prefect.exceptions import Abort
+
         from benchwright.flows import pipeline
 
         if server:
@@ -50,6 +52,8 @@ async def run_flow(session: Session, flow: str, *arguments: Any) -> None:
             state = await named(session.loaded.path, *arguments, return_state=True)
             if not session.concluded:
                 await state.aresult()
+        except Abort:
+            raise asyncio.CancelledError from None
         except UserError:
             raise
         except Exception as error:

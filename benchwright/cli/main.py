@@ -11,7 +11,7 @@ from typing import NoReturn
 
 import click
 
-from benchwright.cli import benchmark, history, pipeline, project, steps
+from benchwright.cli import benchmark, history, pipeline, project, service, steps
 from benchwright.cli.common import print_json, say
 from benchwright.errors import Exit, Problem, Stopped, UserError
 from benchwright.text import harmless
@@ -29,6 +29,8 @@ def benchwright() -> None:
 
 
 for command in (*project.COMMANDS, *pipeline.COMMANDS, *benchmark.COMMANDS, *steps.COMMANDS, *history.COMMANDS):
+    benchwright.add_command(command)
+for command in service.COMMANDS:
     benchwright.add_command(command)
 
 

@@ -54,12 +54,13 @@ def schema(as_json: bool) -> None:
 @click.command()
 @json_option
 def stop(as_json: bool) -> None:
-    """Stop the workspace's Prefect server now."""
+    """Stop the workspace's Prefect server now, and `serve` if it is up."""
     from benchwright.server.control import stop_server
+    from benchwright.server.serving import stop_serving
     from benchwright.workspace import Workspace
 
     workspace = Workspace.find()
-    stopped = stop_server(workspace)
+    stopped = stop_serving(workspace) | stop_server(workspace)
     if as_json:
         print_json({"stopped": stopped})
     else:

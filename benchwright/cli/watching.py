@@ -1,7 +1,6 @@
 """The person at the terminal, while a flow runs."""
 
 import asyncio
-import signal
 import sys
 from collections.abc import Iterable
 from functools import cached_property
@@ -21,7 +20,6 @@ if TYPE_CHECKING:
 class Terminal(Onlooker):
     def __init__(self, password_hint: str) -> None:
         self._password_hint = password_hint
-        self._command = asyncio.current_task()
         self._followed: list[Progressing] = []
         self.began = False
 
@@ -29,9 +27,9 @@ class Terminal(Onlooker):
         self.began = True
         if url:
             say(f"Prefect UI: {url}{self._password_hint}")
-        if self._command:
-            # As Ctrl-C does. The handler that Prefect has just set would raise in the middle of whatever is running.
-            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self._command.cancel)
+        from benchwright.flows.cancelling import cancel_on_sigterm
+
+        cancel_on_sigterm()
 
     def say(self, message: str) -> None:
         self.close()

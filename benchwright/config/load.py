@@ -50,6 +50,8 @@ class LoadedConfig:
     """The config as a run records it: variables unexpanded, and no secret."""
     secrets: Secrets
     locator: Locator
+    lacking: list[Problem]
+    """Those of `problems` that are only about a variable which is not set."""
 
 
 def load_config(path: Path, assignments: Sequence[str] = ()) -> LoadedConfig:
@@ -71,7 +73,8 @@ def load_config(path: Path, assignments: Sequence[str] = ()) -> LoadedConfig:
     problems += [problem for problem in expansion.problems if problem not in unset] + invalid
     if config is None:
         raise locator.error(problems + unset)
-    return LoadedConfig(path, config, problems, unset, without_secrets(document.data), secrets, locator)
+    written = without_secrets(document.data)
+    return LoadedConfig(path, config, problems, unset, written, secrets, locator, expansion.problems)
 
 
 def _only_for_calling(option: OptionPath) -> bool:

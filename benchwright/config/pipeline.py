@@ -7,8 +7,9 @@ from pydantic import Field, field_validator
 from benchwright.config.endpoints import BudgetOptions, ModelOptions
 from benchwright.config.expectations import Expectation
 from benchwright.config.gates import CompareOptions, Share
-from benchwright.config.options import Duration, Name, Options
+from benchwright.config.options import Duration, Name, Options, Texts
 from benchwright.config.plugins import OneOf
+from benchwright.config.schedule import Schedule
 from benchwright.config.sources import KeyMap, Source
 from benchwright.criteria.base import Criterion
 from benchwright.errors import OptionPath, UserError, suggest
@@ -52,6 +53,12 @@ class Config(Options):
     evaluate: EvaluateOptions | None = None
     compare: CompareOptions | None = None
     """Without this section nothing is compared or gated."""
+    schedule: Schedule | None = None
+    """When `benchwright serve` runs it."""
+    watch: Texts = Field(default_factory=list)
+    """Files, folders or patterns whose change in a push runs it, besides those that it names and their imports."""
+    shards: Annotated[int, Field(ge=1, le=256)] = 1
+    """Into how many flow runs on its work pool a run is split."""
 
     @field_validator("models", "budget", "validation", "compare", mode="before")
     @classmethod

@@ -15,7 +15,7 @@ from benchwright.evaluation import resuming
 from benchwright.evaluation.baselines import changed_criteria, find_baseline, same_questions
 from benchwright.evaluation.readiness import check_criteria, prepare_parts
 from benchwright.evaluation.request import RunRequest
-from benchwright.provenance import current_commit, current_user
+from benchwright.provenance import commit_author, current_commit, current_user
 from benchwright.setting import Setting
 from benchwright.store.run import BenchmarkInfo, CriterionDefinition, Run
 from benchwright.store.store import Store
@@ -126,6 +126,7 @@ class Planner:
             started_at=datetime.now(UTC),
             user=current_user(),
             commit=current_commit(self._setting.folder),
+            author=commit_author(self._setting.folder),
             invocation=new_id(),
             config_file=self._config_file,
             config=self._loaded.written,

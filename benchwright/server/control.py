@@ -3,17 +3,18 @@
 import http.client
 import os
 import signal
-import socket
 import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from benchwright.errors import UserError
-from benchwright.locks import is_locked, lock
+from benchwright.locks import is_locked, lock, try_lock
 from benchwright.server.home import Home
+from benchwright.server.reach import Reach
 from benchwright.workspace import Workspace
 
 START_SECONDS = 180
@@ -26,10 +27,17 @@ class Server:
     port: int
     password: str
     just_started: bool
+    reach: Reach
 
     @property
     def url(self) -> str:
         return f"http://127.0.0.1:{self.port}"
+
+    def revive(self) -> None:
+        """Starts it again, where it was, if it has died."""
+        with lock(self.home.starting):
+            if not is_locked(self.home.alive):
+                _start(self.home, self.password, self.reach, self.port)
 
     def wait_until_ready(self) -> None:
         """The socket has been listening from the start, so one request simply waits its turn."""
@@ -44,15 +52,17 @@ class Server:
 
 
 @contextmanager
-def using_server(workspace: Workspace) -> Iterator[Server]:
-    """Starts it if need be, and does not wait for it."""
+def using_server(workspace: Workspace, reach: Reach | None = None, port: int | None = None) -> Iterator[Server]:
+    """Starts it if need be, and does not wait for it. One that is up with another reach or port is replaced."""
     home = Home(workspace.folder("server"))
     with lock(home.in_use, shared=True):
         with lock(home.starting):
-            password = home.read_password()
+            password, (pid, earlier_port) = home.read_password(), home.read_address()
+            if (reach and reach != home.read_reach()) or (port and port != earlier_port):
+                end_holder(home.alive, pid)
             if starting := not is_locked(home.alive):
-                _start(home, password)
-            server = Server(home, home.read_address()[1], password, starting)
+                _start(home, password, reach or Reach(), port)
+            server = Server(home, home.read_address()[1], password, starting, home.read_reach())
         yield server
 
 
@@ -62,45 +72,51 @@ def stop_server(workspace: Workspace) -> bool:
     if not home.alive.exists():
         return False
     with lock(home.starting):
-        if not is_locked(home.alive):
-            return False
-        # The lock is the proof that the id is still the server's.
-        pid = home.read_address()[0]
-        for how in (signal.SIGTERM, signal.SIGKILL):
-            with suppress(ProcessLookupError):
-                os.kill(pid, how)
-            deadline = time.monotonic() + STOP_SECONDS
-            while time.monotonic() < deadline:
-                if not is_locked(home.alive):
-                    return True
-                time.sleep(0.05)
+        return end_holder(home.alive, home.read_address()[0])
+
+
+def release_server(workspace: Workspace) -> None:
+    """Stops it, unless a command still reports to it and only this machine can reach it."""
+    home = Home(workspace.path / "server")
+    with try_lock(home.in_use) or nullcontext() as unused:
+        if unused or home.read_reach() != Reach():
+            stop_server(workspace)
+
+
+def end_holder(held: Path, pid: int) -> bool:
+    """Returns whether there was one. The lock is the proof that the id is still that process's."""
+    if not pid or not is_locked(held):
+        return False
+    for how in (signal.SIGTERM, signal.SIGKILL):
+        with suppress(ProcessLookupError):
+            os.kill(pid, how)
+        deadline = time.monotonic() + STOP_SECONDS
+        while time.monotonic() < deadline:
+            if not is_locked(held):
+                return True
+            time.sleep(0.05)
     return True
 
 
-def _start(home: Home, password: str) -> None:
-    with _listen(home.read_address()[1]) as listener, lock(home.alive) as alive, home.log.open("wb") as log:
-        port = listener.getsockname()[1]
+def _start(home: Home, password: str, reach: Reach, port: int | None) -> None:
+    with ExitStack() as opened:
+        listeners = [opened.enter_context(one) for one in reach.listen(port, home.read_address()[1])]
+        alive, log = opened.enter_context(lock(home.alive)), opened.enter_context(home.log.open("wb"))
+        port, numbers = int(listeners[0].getsockname()[1]), [listener.fileno() for listener in listeners]
+        home.write_reach(reach)
         process = subprocess.Popen(
             # -P keeps modules in the current folder from standing in for Prefect's own.
-            [sys.executable, "-P", "-m", "benchwright.server.process", str(home.path), str(listener.fileno())],
+            [sys.executable, "-P", "-m", "benchwright.server.process", str(home.path), *map(str, numbers)],
             cwd=home.path,
             env=_environment(home, port, password),
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
-            pass_fds=(listener.fileno(), alive.fileno()),
+            pass_fds=(*numbers, alive.fileno()),
             start_new_session=True,
         )
         home.write_address(process.pid, port)
         process.returncode = 0  # It is meant to outlive us, so Popen need not warn of that.
-
-
-def _listen(earlier_port: int) -> socket.socket:
-    """On the same port as last time if it is free, so that links to earlier runs go on working."""
-    try:
-        return socket.create_server(("127.0.0.1", earlier_port), backlog=1024)
-    except OSError:
-        return socket.create_server(("127.0.0.1", 0), backlog=1024)
 
 
 def _environment(home: Home, port: int, password: str) -> dict[str, str]:
@@ -115,6 +131,8 @@ def _environment(home: Home, port: int, password: str) -> dict[str, str]:
         "PREFECT_SERVER_API_AUTH_STRING": password,
         "PREFECT_SERVER_API_PORT": str(port),
         "PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS": f"http://127.0.0.1:{port}",
+        # In memory, a restart would forget the leases and keep their slots taken.
+        "PREFECT_SERVER_CONCURRENCY_LEASE_STORAGE": "prefect.server.concurrency.lease_storage.filesystem",
         "PREFECT_SERVER_UI_API_URL": "/api",
         "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(home.path / "ui"),
         "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",

@@ -2,8 +2,10 @@
 
 import json
 import secrets
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
+
+from benchwright.server.reach import Reach
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,15 @@ class Home:
         return self.path / "in-use.lock"
 
     @property
+    def serving(self) -> Path:
+        """Locked by `serve` for as long as it is up."""
+        return self.path / "serving.lock"
+
+    @property
+    def webhook_secret(self) -> Path:
+        return self.path / "webhook-secret"
+
+    @property
     def password(self) -> Path:
         return self.path / "password"
 
@@ -34,11 +45,7 @@ class Home:
         return self.path / "server.log"
 
     def read_password(self) -> str:
-        if not self.password.exists():
-            self.password.touch(mode=0o600)
-        if not (password := self.password.read_text().strip()):
-            self.password.write_text((password := secrets.token_urlsafe(18)) + "\n")
-        return password
+        return read_secret(self.password)
 
     def read_address(self) -> tuple[int, int]:
         """The process id and the port of the last server, or zeros."""
@@ -50,3 +57,23 @@ class Home:
 
     def write_address(self, pid: int, port: int) -> None:
         (self.path / "address.json").write_text(json.dumps({"pid": pid, "port": port}))
+
+    def read_reach(self) -> Reach:
+        """That of the last server."""
+        try:
+            reach = json.loads((self.path / "reach.json").read_text())
+        except (OSError, ValueError):
+            return Reach()
+        return Reach(reach["host"], tuple(reach["names"]))
+
+    def write_reach(self, reach: Reach) -> None:
+        (self.path / "reach.json").write_text(json.dumps(asdict(reach)))
+
+
+def read_secret(file: Path) -> str:
+    """It is made up if the file has none."""
+    if not file.exists():
+        file.touch(mode=0o600)
+    if not (secret := file.read_text().strip()):
+        file.write_text((secret := secrets.token_urlsafe(18)) + "\n")
+    return secret

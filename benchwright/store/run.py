@@ -80,6 +80,8 @@ class Run(BaseModel):
     finished_at: datetime | None = None
     user: str
     commit: str | None = None
+    author: str | None = None
+    """The commit's."""
     invocation: Id
     """Shared by the runs that one command started."""
     flow_run_id: str | None = None

@@ -1,0 +1,1 @@
+"""`benchwright serve`: the pages, the webhook and the deployments of one project."""

@@ -1,0 +1,113 @@
+"""The service, from its start until it is told to end."""
+
+import asyncio
+import signal
+import socket
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import AsyncExitStack, contextmanager, suppress
+from functools import partial
+from typing import Any
+
+import uvicorn
+from prefect.settings import get_current_settings
+
+from benchwright.environment import poll_seconds
+from benchwright.errors import UserError
+from benchwright.flows.deployments import Deployments
+from benchwright.redaction import without_secrets
+from benchwright.server.control import Server
+from benchwright.server.guard import Guard
+from benchwright.server.home import Home
+from benchwright.service.app import create_app
+from benchwright.service.catalogue import Catalogue
+from benchwright.service.launcher import Launcher
+from benchwright.service.settings import Settings
+from benchwright.workspace import Workspace
+
+
+class _WebServer(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """They are the service's to handle."""
+        yield
+
+
+class Service:
+    def __init__(
+        self, workspace: Workspace, settings: Settings, server: Server | None, say: Callable[[str], None]
+    ) -> None:
+        self._workspace, self._settings, self._server, self._say = workspace, settings, server, say
+        self._home = Home(workspace.folder("server"))
+        pull = {"prefect.deployments.steps.set_working_directory": {"directory": str(workspace.project)}}
+        self._deployments = Deployments(workspace, settings.pool, [pull] if settings.pool else [])
+        self._catalogue = Catalogue(settings.folder, self._deployments, say)
+        self._launcher = None if settings.pool else Launcher(settings.at_once)
+        self._ending = asyncio.Event()
+
+    async def run(self, url: str, listeners: list[socket.socket], ready: Callable[[dict[str, Any]], None]) -> None:
+        for how in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            asyncio.get_running_loop().add_signal_handler(how, self._ending.set)
+        try:
+            await self._deployments.check_pool()
+            await self._catch_up()
+        except UserError:
+            raise
+        except Exception as error:
+            raise UserError(f"cannot deploy to the Prefect server at {self._prefect_url}: {_cause(error)}") from None
+        guard = Guard(create_app(self._workspace), self._settings.reach.all_names, self._home.read_password())
+        web = _WebServer(uvicorn.Config(guard, log_level="error", timeout_graceful_shutdown=2, server_header=False))
+        async with asyncio.TaskGroup() as parts, AsyncExitStack() as ending:
+            parts.create_task(web.serve(listeners)).add_done_callback(lambda _: self._ending.set())
+            ending.callback(partial(setattr, web, "should_exit", True))
+            ending.callback(parts.create_task(self._keep(self._catch_up)).cancel)
+            if self._launcher:
+                parts.create_task(self._keep(self._launcher.start))
+                ending.push_async_callback(self._close, self._launcher)
+            ready(self._addresses(url))
+            await self._ending.wait()
+            self._say("Stopping. Runs that are under way here can be resumed.")
+
+    async def _catch_up(self) -> None:
+        if self._server:
+            await asyncio.to_thread(self._server.revive)
+        await self._catalogue.catch_up()
+        if self._launcher:
+            await self._launcher.take_on(self._catalogue.served.values())
+
+    async def _keep(self, work: Callable[[], Awaitable[None]]) -> None:
+        """Again and again, through an outage of the Prefect server, which is reported once."""
+        trouble = None
+        while not self._ending.is_set():
+            try:
+                await work()
+                trouble = None
+            except Exception as error:
+                if trouble != (trouble := _cause(error)):
+                    self._say(f"Trying again, after this: {trouble}")
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._ending.wait(), poll_seconds())
+
+    async def _close(self, launcher: Launcher) -> None:
+        try:
+            await launcher.close()
+        except Exception as error:
+            self._say(f"The schedules could not be paused: {_cause(error)}")
+
+    @property
+    def _prefect_url(self) -> str:
+        return str(without_secrets(get_current_settings().ui_url))
+
+    def _addresses(self, url: str) -> dict[str, Any]:
+        return {
+            "pages": url,
+            "prefect": self._prefect_url,
+            "password_file": str(self._home.password),
+            "deployments": {name: file for file, (name, _) in self._catalogue.served.items()},
+            "broken": self._catalogue.problems,
+        }
+
+
+def _cause(error: Exception) -> str:
+    while isinstance(error, ExceptionGroup):
+        error = error.exceptions[0]
+    return str(without_secrets(str(error).partition("\n")[0] or repr(error)))

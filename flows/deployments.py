@@ -1,0 +1,104 @@
+"""A project's deployments on the Prefect server, and starting runs of them."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from uuid import UUID
+
+from prefect import Flow
+from prefect.client.orchestration import get_client
+from prefect.client.schemas.actions import DeploymentScheduleCreate
+from prefect.client.schemas.filters import DeploymentFilter, DeploymentFilterTags
+from prefect.client.schemas.responses import DeploymentResponse
+from prefect.client.schemas.schedules import CronSchedule
+from prefect.exceptions import ObjectNotFound
+
+from benchwright.config.pipeline import Config
+from benchwright.environment import OFFLINE
+from benchwright.errors import UserError
+from benchwright.flows import deployed
+from benchwright.workspace import Workspace
+
+_PAGE = 200
+
+
+@dataclass
+class Deployments:
+    workspace: Workspace
+    pool: str | None = None
+    """The work pool that runs them. Without one, `serve` does."""
+    pull_steps: list[dict[str, Any]] = field(default_factory=list)
+    variables: dict[str, str] = field(default_factory=dict)
+    """For the pool's jobs. The server stores them, so none may be a secret."""
+
+    @property
+    def _tag(self) -> str:
+        return f"benchwright:{self.workspace.project.name}"
+
+    async def check_pool(self) -> None:
+        async with get_client() as client:
+            try:
+                self.pool and await client.read_work_pool(self.pool)
+            except ObjectNotFound:
+                advice = "`prefect work-pool create` makes one, and so does a worker's first start."
+                raise UserError(f'--pool: the Prefect server has no work pool "{self.pool}". {advice}') from None
+
+    async def existing(self) -> list[DeploymentResponse]:
+        own = DeploymentFilter(tags=DeploymentFilterTags(all_=[self._tag]))
+        found: list[DeploymentResponse] = []
+        async with get_client() as client:
+            while page := await client.read_deployments(deployment_filter=own, limit=_PAGE, offset=len(found)):
+                found += page
+        return found
+
+    async def of_config(self, file: str, config: Config) -> UUID:
+        """Its form offers the config's own targets and steps."""
+        form = deployed.run.parameters.model_dump_for_openapi()
+        targets = list(config.evaluate.targets) if config.evaluate else []
+        for name, choices in {"target": targets, "sample_only": [step.name for _, step in config.steps]}.items():
+            if choices:
+                form["properties"][name]["anyOf"] = [{"type": "string", "enum": choices}, {"type": "null"}]
+        form["properties"]["config"]["enum"] = [file]
+        crons = [CronSchedule(**config.schedule.model_dump())] if config.schedule else []
+        return await self._apply(
+            deployed.run,
+            config.name,
+            description=f"Runs `{file}`.",
+            parameters={"config": file},
+            parameter_openapi_schema=form,
+            schedules=[DeploymentScheduleCreate(schedule=cron) for cron in crons],
+        )
+
+    async def _apply(self, flow: Flow[..., Any], name: str, **details: Any) -> UUID:
+        async with get_client() as client:
+            try:
+                if self._tag not in (await client.read_deployment_by_name(f"{flow.name}/{name}")).tags:
+                    raise UserError(f'the Prefect server has a deployment "{flow.name}/{name}" from elsewhere.')
+            except ObjectNotFound:
+                pass
+            return await client.create_deployment(
+                await client.create_flow_from_name(flow.name),
+                name,
+                entrypoint=f"{deployed.__name__}.{flow.fn.__name__}",
+                tags=[self._tag],
+                paused=False,
+                enforce_parameter_schema=True,
+                work_pool_name=self.pool,
+                pull_steps=self.pull_steps,
+                job_variables={"env": OFFLINE | self.variables} if self.pool else {},
+                **details,
+            )
+
+
+async def start_run(workspace: Workspace, config: Path, **parameters: Any) -> str:
+    """Returns the flow run's id at once. `config` is absolute, or relative to the project.
+
+    The parameters are those of `deployed.run`: none for the pipeline, `build_only=True` or `sample_only=STEP`.
+    """
+    file = os.path.relpath(workspace.project / config, workspace.project)
+    for deployment in await Deployments(workspace).existing():
+        if deployment.parameters.get("config") == file:
+            async with get_client() as client:
+                return str((await client.create_flow_run_from_deployment(deployment.id, parameters=parameters)).id)
+    raise UserError(f"{file} is not being served. `benchwright check` says whether something is wrong with it.")
