@@ -29,7 +29,7 @@ LAST_SECONDS = 20
 """How long the end of a flow waits for artifacts that are still on their way."""
 
 
-def _slug(name: str) -> str:
+def slug(name: str) -> str:
     """Prefect allows only [a-z0-9-] in a key. The hash keeps two Korean names apart."""
     plain = re.sub("[^a-z0-9]+", "-", name.lower()).strip("-")
     return plain if name.isascii() and plain else f"{plain}-{digest(name, 6)}".lstrip("-")
@@ -37,7 +37,7 @@ def _slug(name: str) -> str:
 
 class Artifacts:
     def __init__(self, pipeline: str) -> None:
-        self._prefix = _slug(pipeline)
+        self._prefix = slug(pipeline)
         self.sending: list[asyncio.Task[Any]] = []
         self._turn = asyncio.Lock()
 
@@ -111,7 +111,7 @@ class Artifacts:
             self._send(acreate_table_artifact(table, self._key(name), description))
 
     def _key(self, name: str) -> str:
-        return f"{self._prefix}-{_slug(name)}"
+        return f"{self._prefix}-{slug(name)}"
 
     def _send(self, creation: Coroutine[Any, Any, Any]) -> None:
         async def in_turn() -> None:

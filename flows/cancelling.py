@@ -5,6 +5,7 @@ import signal
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from typing import Any
 from uuid import UUID
 
 from prefect.client.orchestration import get_client
@@ -17,9 +18,9 @@ from benchwright.environment import poll_seconds
 CANCELLED = "Cancelled. What was finished is kept, and a run with `resume` goes on."
 
 
-def cancel_on_sigterm() -> None:
+def _cancel_on_sigterm(task: asyncio.Task[Any]) -> None:
     """As Ctrl-C does. The handler that Prefect has set would raise in the middle of whatever is running."""
-    if (task := asyncio.current_task()) and threading.current_thread() is threading.main_thread():
+    if threading.current_thread() is threading.main_thread():
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, lambda: task.cancelling() or task.cancel())
 
 
@@ -28,6 +29,7 @@ async def cancellable() -> AsyncIterator[None]:
     """Raises Abort once cancelled. Prefect itself stops only the processes that a runner or a worker has started."""
     task, own = asyncio.current_task(), UUID(flow_run.id)
     assert task is not None
+    _cancel_on_sigterm(task)
 
     async def watch() -> None:
         await asyncio.sleep(poll_seconds())

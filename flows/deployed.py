@@ -17,7 +17,6 @@ from benchwright.config.finding import config_inside, is_inside
 from benchwright.errors import UserError
 from benchwright.evaluation.request import RunRequest
 from benchwright.flows import pipeline
-from benchwright.flows.cancelling import cancel_on_sigterm
 from benchwright.provenance import acting_for
 from benchwright.workspace import Workspace
 
@@ -59,7 +58,6 @@ async def run(
         resume: Continue the config's last unfinished run.
         frozen: Refuse to generate what the lock file lacks.
     """
-    cancel_on_sigterm()
     try:
         os.chdir(project := Workspace.find().project)
         path = config_inside(project, config)

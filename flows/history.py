@@ -19,6 +19,7 @@ from benchwright.errors import Exit
 from benchwright.flows.artifacts import Artifacts, publishing
 from benchwright.flows.cancelling import cancellable
 from benchwright.flows.events import announce
+from benchwright.flows.limits import sharing_limits
 from benchwright.redaction import without_secrets
 from benchwright.report.wording import headline
 from benchwright.session import Session, open_session
@@ -35,7 +36,7 @@ async def in_history(
         resumed = {job.resumes.flow_run_id for job in session.jobs if job.resumes and job.resumes.flow_run_id}
         for killed in resumed | session.store.flow_runs_of_killed(session.config.name):
             await _close_if_open(UUID(killed))
-        async with publishing(session.config.name, session.outcome.warnings) as artifacts:
+        async with publishing(session.config.name, session.outcome.warnings) as artifacts, sharing_limits(session):
             yield session, artifacts
             session.conclude()
         announce(session.outcome)

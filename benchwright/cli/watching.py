@@ -27,9 +27,6 @@ class Terminal(Onlooker):
         self.began = True
         if url:
             say(f"Prefect UI: {url}{self._password_hint}")
-        from benchwright.flows.cancelling import cancel_on_sigterm
-
-        cancel_on_sigterm()
 
     def say(self, message: str) -> None:
         self.close()

@@ -41,9 +41,11 @@ class ChatModel:
         self.options = options
         self.transport = _transport(options)
         limit = options.params.get("max_completion_tokens", options.params.get("max_tokens"))
+        served = [options.model, self.transport.address, options.params.get("api_base")]
         self.line = Line(
             f"model {name}",
             options,
+            gateway.share_of(options.model, served, options.concurrency),
             tokens_per_minute=options.tokens_per_minute,
             price=self.transport.price,
             max_tokens=limit if isinstance(limit, int) and limit > 0 else None,

@@ -14,8 +14,9 @@ from benchwright.models.budget import Budget
 from benchwright.models.calls import Reply, Span, Trace, Usage
 from benchwright.models.failures import Blame, RequestFailed, Throttled
 from benchwright.models.line import Forecast, Line
+from benchwright.models.share import Share
 from benchwright.redaction import Mask
-from benchwright.text import clip
+from benchwright.text import clip, digest
 
 MAX_THROTTLED_SECONDS = 600
 FAILURES_AT_FIRST = 5
@@ -43,6 +44,23 @@ class Gateway:
         self._budget = Budget(budget)
         self._hide = hide
         self._stopping = asyncio.Event()
+        self._shares: list[Share] = []
+        self._keeper: Callable[[Share], None] | None = None
+
+    def share_of(self, title: str, identity: Any, slots: int) -> Share:
+        """Where a config names the same thing twice, each has limits of its own."""
+        key = digest(identity, 8)
+        before = sum(share.key.startswith(key) for share in self._shares)
+        self._shares.append(share := Share(f"{key}-{before + 1}" if before else key, title, slots))
+        if self._keeper:
+            self._keeper(share)
+        return share
+
+    def share_limits(self, keeper: Callable[[Share], None]) -> None:
+        """`keeper` gets each share, now and from now on, and says how much of it may be used."""
+        self._keeper = keeper
+        for share in self._shares:
+            keeper(share)
 
     async def call(self, line: Line, request: Request, trace: Trace) -> Reply:
         """Raises RequestFailed when this request is lost, and Stopped when all are."""
@@ -76,14 +94,16 @@ class Gateway:
 
     async def _within_budget(self, line: Line, request: Request, trace: Trace) -> Reply:
         async with line.turn:
-            while (delay := line.pace.delay(time.monotonic())) > 0:
-                await self._sleep(min(delay, 0.25))  # In steps, since a reply may bring the turn forward.
-            self.raise_if_stopped()
+            await self._until_free(line)
             forecast = line.forecast(request.prompt_tokens)
+            line.share.enter()
             try:
                 reserved = await self._budget.reserve(forecast.usd, alone=forecast.blind)
-            except Stopped as used_up:
-                raise self.stop(str(used_up)) from None
+            except BaseException as error:
+                line.share.leave()
+                if isinstance(error, Stopped):
+                    raise self.stop(str(error)) from None
+                raise
             line.pace.sent(time.monotonic(), forecast.tokens)
         calls, usd = 1, 0.0
         try:
@@ -98,8 +118,23 @@ class Gateway:
             usd = forecast.usd if isinstance(failure.__cause__, TimeoutError) else 0  # It may be billed all the same.
             raise
         finally:
+            line.share.leave()
             self.usage.calls += calls
             self._budget.settle(reserved, calls, usd)
+
+    async def _until_free(self, line: Line) -> None:
+        """In steps, since a reply may bring the turn forward."""
+        share = line.share
+        while True:
+            self.raise_if_stopped()
+            share.last_wanted = now = time.monotonic()
+            if share.is_full:
+                await share.changed(0.25)
+                continue
+            line.pace.part = share.allowed / share.slots
+            if (delay := line.pace.delay(now)) <= 0:
+                return
+            await self._sleep(min(delay, 0.25))
 
     async def _traced(self, line: Line, request: Request, trace: Trace, forecast: Forecast) -> Reply:
         started = time.time()

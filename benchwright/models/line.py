@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from benchwright.config.endpoints import Endpoint, Price
 from benchwright.models.calls import Reply
 from benchwright.models.pace import Pace
+from benchwright.models.share import Share
 
 FIRST_CALLS = 4
 """Requests in flight until one succeeds, so that a wrong key costs a few calls and not a few hundred."""
@@ -27,6 +28,7 @@ class Line:
         self,
         name: str,
         options: Endpoint,
+        share: Share,
         *,
         tokens_per_minute: int | None = None,
         price: Price | None = None,
@@ -34,6 +36,7 @@ class Line:
     ) -> None:
         self.name = name
         self.options = options
+        self.share = share
         self.price = price
         self.max_tokens = max_tokens
         self.pace = Pace(options.requests_per_minute, tokens_per_minute)

@@ -15,6 +15,8 @@ class Pace:
     def __init__(self, requests_per_minute: float | None, tokens_per_minute: float | None) -> None:
         self._configured = (requests_per_minute or math.inf) / 60
         self._tokens_per_second = (tokens_per_minute or math.inf) / 60
+        self.part = 1.0
+        """Of the configured rates. Other runs have the rest."""
         self._learned = math.inf
         self._last_request = self._next_token = self._paused_until = -math.inf
         self._refused_in_a_row = 0
@@ -25,20 +27,20 @@ class Pace:
     @property
     def _interval(self) -> float:
         probing = PROBES_PER_SECOND if self._refused_in_a_row >= WALL else math.inf
-        return 1 / min(self._configured, self._learned, probing)
+        return 1 / min(self._configured * self.part, self._learned, probing)
 
     def delay(self, now: float) -> float:
         return max(self._last_request + self._interval, self._next_token, self._paused_until) - now
 
     def sent(self, now: float, tokens: int) -> None:
         self._last_request = min(now, max(self._last_request + self._interval, now - SLACK))
-        self._next_token = max(self._next_token, now - SLACK) + tokens / self._tokens_per_second
+        self._next_token = max(self._next_token, now - SLACK) + tokens / (self._tokens_per_second * self.part)
         if self._window_start is None:
             self._window_start = now
 
     def accepted(self, now: float, extra_tokens: int) -> None:
         """`extra_tokens` is by how much the request's tokens were underestimated."""
-        self._next_token += extra_tokens / self._tokens_per_second
+        self._next_token += extra_tokens / (self._tokens_per_second * self.part)
         self._refused_in_a_row = 0
         self._accepted += 1
         self._review(now)

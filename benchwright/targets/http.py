@@ -75,7 +75,9 @@ class HttpTarget(Target, Endpoint, Headers):
             raise UserError("would send every case the same request. Put an input in its url or body, as {{ query }}.")
         web = WebClient(self.url, self.headers, app_failure)
         setting.cleanup.push_async_callback(web.close)
-        line = Line(f"the app at {urlsplit(self.url).netloc.rpartition('@')[2]}", self)
+        parts = urlsplit(self.url)
+        host = parts.netloc.rpartition("@")[2]
+        line = Line(f"the app at {host}", self, setting.gateway.share_of("app", [host, parts.path], self.concurrency))
 
         async def send(filled: _Filled, trace: Trace, facts: Span, outputs: Outputs) -> Reply:
             facts.pop("first_event", None)
