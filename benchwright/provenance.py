@@ -1,11 +1,12 @@
 """Who started a run, and from which commit."""
 
 import getpass
-import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
+
+from benchwright.pushes.git import ask_git
 
 _asker: ContextVar[str | None] = ContextVar("asker", default=None)
 
@@ -30,16 +31,9 @@ def current_user() -> str:
 
 
 def current_commit(folder: Path) -> str | None:
-    return _ask_git(folder, "rev-parse", "--verify", "HEAD")
+    return ask_git(folder, "rev-parse", "--verify", "HEAD")
 
 
 def commit_author(folder: Path) -> str | None:
-    return _ask_git(folder, "log", "-1", "--no-show-signature", "--format=%an <%ae>")
-
-
-def _ask_git(folder: Path, *arguments: str) -> str | None:
-    try:
-        found = subprocess.run(["git", *arguments], cwd=folder, capture_output=True, text=True, errors="replace")
-    except OSError:
-        return None
-    return found.stdout.strip() if found.returncode == 0 else None
+    author = ask_git(folder, "log", "-1", "--no-show-signature", "--format=%an <%ae>")
+    return author and author.encode(errors="replace").decode()

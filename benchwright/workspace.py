@@ -45,6 +45,11 @@ class Workspace:
         return self.path / name
 
 
+def mark_as_root(project: Path) -> None:
+    """For a checkout, which lacks the workspace that may be all that marks the project in its repository."""
+    (project / FOLDER).mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
 def _project_root(config: Path | None) -> Path:
     here = Path.cwd()
     start = config.resolve().parent if config else here

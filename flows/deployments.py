@@ -1,7 +1,7 @@
 """A project's deployments on the Prefect server, and starting runs of them."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 from uuid import UUID
@@ -18,6 +18,9 @@ from benchwright.config.pipeline import Config
 from benchwright.environment import OFFLINE
 from benchwright.errors import UserError
 from benchwright.flows import deployed
+from benchwright.flows.artifacts import slug
+from benchwright.pushes.delivery import Push
+from benchwright.text import digest
 from benchwright.workspace import Workspace
 
 _PAGE = 200
@@ -69,6 +72,25 @@ class Deployments:
             parameter_openapi_schema=form,
             schedules=[DeploymentScheduleCreate(schedule=cron) for cron in crons],
         )
+
+    async def of_pushes(self) -> tuple[str, UUID]:
+        name, form = self._push_name, deployed.push.parameters.model_dump_for_openapi()
+        about = "Runs the configs that a push affects."
+        return name, await self._apply(deployed.push, name, description=about, parameter_openapi_schema=form)
+
+    async def start_push(self, push: Push) -> str:
+        """Returns the flow run's id. A push that comes again gets the one that it had, and starts nothing."""
+        async with get_client() as client:
+            deployment = await client.read_deployment_by_name(f"{deployed.push.name}/{self._push_name}")
+            key = digest([self._tag, push.branch, push.before, push.commit], 32)
+            started = await client.create_flow_run_from_deployment(
+                deployment.id, parameters=asdict(push), idempotency_key=key
+            )
+        return str(started.id)
+
+    @property
+    def _push_name(self) -> str:
+        return slug(self.workspace.project.name)
 
     async def _apply(self, flow: Flow[..., Any], name: str, **details: Any) -> UUID:
         async with get_client() as client:

@@ -55,7 +55,7 @@ class LoadedConfig:
 
 
 def load_config(path: Path, assignments: Sequence[str] = ()) -> LoadedConfig:
-    document = parse(_read(path), str(path))
+    document = read_document(path)
     if not isinstance(document.data, dict):
         raise UserError(Problem("not a config, which has at least name, ingest and map.", file=str(path)))
     problems = document.problems
@@ -75,6 +75,10 @@ def load_config(path: Path, assignments: Sequence[str] = ()) -> LoadedConfig:
         raise locator.error(problems + unset)
     written = without_secrets(document.data)
     return LoadedConfig(path, config, problems, unset, written, secrets, locator, expansion.problems)
+
+
+def read_document(path: Path) -> Document:
+    return parse(_read(path), str(path))
 
 
 def _only_for_calling(option: OptionPath) -> bool:

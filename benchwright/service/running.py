@@ -1,6 +1,7 @@
 """The service, from its start until it is told to end."""
 
 import asyncio
+import glob
 import signal
 import socket
 from collections.abc import Awaitable, Callable, Iterator
@@ -14,10 +15,14 @@ from prefect.settings import get_current_settings
 from benchwright.environment import poll_seconds
 from benchwright.errors import UserError
 from benchwright.flows.deployments import Deployments
+from benchwright.flows.pulling import pull_steps
+from benchwright.pushes.delivery import Subscription
+from benchwright.pushes.git import REPOSITORY
 from benchwright.redaction import without_secrets
 from benchwright.server.control import Server
 from benchwright.server.guard import Guard
-from benchwright.server.home import Home
+from benchwright.server.home import Home, read_secret
+from benchwright.service import webhook
 from benchwright.service.app import create_app
 from benchwright.service.catalogue import Catalogue
 from benchwright.service.launcher import Launcher
@@ -38,8 +43,15 @@ class Service:
     ) -> None:
         self._workspace, self._settings, self._server, self._say = workspace, settings, server, say
         self._home = Home(workspace.folder("server"))
-        pull = {"prefect.deployments.steps.set_working_directory": {"directory": str(workspace.project)}}
-        self._deployments = Deployments(workspace, settings.pool, [pull] if settings.pool else [])
+        self._deployments = Deployments(workspace, settings.pool)
+        self._subscription = None
+        if settings.repository:
+            secret = read_secret(self._home.webhook_secret)
+            self._subscription = Subscription(settings.repository, settings.branches, secret)
+        if settings.pool:
+            branch = next((name for name in settings.branches if not glob.has_magic(name)), None)
+            self._deployments.pull_steps = pull_steps(workspace.project, settings.repository, branch)
+            self._deployments.variables = {REPOSITORY: settings.repository} if settings.repository else {}
         self._catalogue = Catalogue(settings.folder, self._deployments, say)
         self._launcher = None if settings.pool else Launcher(settings.at_once)
         self._ending = asyncio.Event()
@@ -49,12 +61,16 @@ class Service:
             asyncio.get_running_loop().add_signal_handler(how, self._ending.set)
         try:
             await self._deployments.check_pool()
+            pushes = [await self._deployments.of_pushes()] if self._subscription else []
+            if self._launcher:
+                await self._launcher.take_on(pushes)
             await self._catch_up()
         except UserError:
             raise
         except Exception as error:
             raise UserError(f"cannot deploy to the Prefect server at {self._prefect_url}: {_cause(error)}") from None
-        guard = Guard(create_app(self._workspace), self._settings.reach.all_names, self._home.read_password())
+        app = create_app(self._workspace, self._subscription)
+        guard = Guard(app, self._settings.reach.all_names, self._home.read_password(), signed=webhook.PATH)
         web = _WebServer(uvicorn.Config(guard, log_level="error", timeout_graceful_shutdown=2, server_header=False))
         async with asyncio.TaskGroup() as parts, AsyncExitStack() as ending:
             parts.create_task(web.serve(listeners)).add_done_callback(lambda _: self._ending.set())
@@ -98,10 +114,12 @@ class Service:
         return str(without_secrets(get_current_settings().ui_url))
 
     def _addresses(self, url: str) -> dict[str, Any]:
+        hook = {"url": url + webhook.PATH, "secret_file": str(self._home.webhook_secret)}
         return {
             "pages": url,
             "prefect": self._prefect_url,
             "password_file": str(self._home.password),
+            "webhook": self._subscription and hook | {"branches": self._settings.branches},
             "deployments": {name: file for file, (name, _) in self._catalogue.served.items()},
             "broken": self._catalogue.problems,
         }

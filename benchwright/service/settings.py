@@ -15,3 +15,6 @@ class Settings:
     prefect_port: int | None
     pool: str | None
     at_once: int
+    repository: str | None
+    """The one whose pushes are evaluated."""
+    branches: tuple[str, ...]

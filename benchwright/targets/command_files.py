@@ -13,7 +13,7 @@ from benchwright.errors import Problem, UserError
 from benchwright.targets.command_line import INTERPRETER
 from benchwright.text import digest
 
-_CODE = {".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php", ".r", ".go", ".java", ".jar"}
+CODE = {".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php", ".r", ".go", ".java", ".jar"}
 
 
 def find_program(command: list[str], folder: Path) -> Path:
@@ -28,7 +28,7 @@ def find_program(command: list[str], folder: Path) -> Path:
     elif not os.access(program, os.X_OK):
         raise _problem(f"{program} is not executable. Run chmod +x on it, or name its interpreter first.")
     for script in command[1:2] if INTERPRETER.fullmatch(program.name) else ():
-        is_named = Path(script).suffix.lower() in _CODE and not any(sign in script for sign in "{:")
+        is_named = Path(script).suffix.lower() in CODE and not any(sign in script for sign in "{:")
         if is_named and not script.startswith("-") and not _is_file(folder / script):
             raise _problem(f"there is no file {folder / script}.")
     return program
@@ -63,7 +63,7 @@ def _scripts(program: Path, arguments: list[str], folder: Path) -> Iterator[Path
             yield folder / argument
         named += [folder / word for word in {argument, argument.rpartition("=")[2], *argument.split()}]
     for file in named:
-        if file.suffix.lower() in _CODE and _is_file(file):
+        if file.suffix.lower() in CODE and _is_file(file):
             yield from file.parent.glob(f"*{file.suffix}")
 
 

@@ -1,0 +1,1 @@
+"""Git pushes: what was pushed, what that affects, and a clean checkout of it."""
