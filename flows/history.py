@@ -20,6 +20,7 @@ from benchwright.flows.artifacts import Artifacts, publishing
 from benchwright.flows.cancelling import cancellable
 from benchwright.flows.events import announce
 from benchwright.flows.limits import sharing_limits
+from benchwright.flows.renewal import renew_artifacts
 from benchwright.redaction import without_secrets
 from benchwright.report.wording import headline
 from benchwright.session import Session, open_session
@@ -35,7 +36,8 @@ async def in_history(
         session.onlooker.flow_began(session.outcome.url)
         resumed = {job.resumes.flow_run_id for job in session.jobs if job.resumes and job.resumes.flow_run_id}
         for killed in resumed | session.store.flow_runs_of_killed(session.config.name):
-            await _close_if_open(UUID(killed))
+            await close_if_open(UUID(killed))
+        await renew_artifacts(session.store)
         async with publishing(session.config.name, session.outcome.warnings) as artifacts, sharing_limits(session):
             yield session, artifacts
             session.conclude()
@@ -48,7 +50,7 @@ def final_state(outcome: Outcome) -> State[Any]:
     return Completed(message=headline(outcome), data=outcome)
 
 
-async def _close_if_open(flow_run_id: UUID) -> None:
+async def close_if_open(flow_run_id: UUID) -> None:
     """A process that was killed could not say so, and its flow run would seem to be running for ever."""
     async with get_client() as client:
         with suppress(ObjectNotFound):
