@@ -15,13 +15,13 @@ class Batches:
         self._under_way = asyncio.Semaphore(max(16, 2 * slots))
         self._dispatched = asyncio.Event()
 
-    async def ranges(self, rows: int, jobs_per_row: int = 1) -> AsyncIterator[range]:
+    async def ranges(self, rows: int, jobs_per_row: int = 1, first: int = 0) -> AsyncIterator[range]:
         """Yields the next rows as soon as the last have all begun, so that a slow reply holds up only its own slot."""
         jobs = min(LARGEST_BATCH, max(SMALLEST_BATCH, -(-rows * jobs_per_row // USUAL_BATCHES)))
         size = max(1, jobs // jobs_per_row)
-        for start in range(0, rows, size):
+        for start in range(first, first + rows, size):
             self._dispatched.clear()
-            yield range(start, min(start + size, rows))
+            yield range(start, min(start + size, first + rows))
             await self._dispatched.wait()
 
     async def run(self, jobs: Iterable[Job]) -> None:

@@ -18,7 +18,9 @@ from benchwright.errors import OptionPath, Problem, UserError, collecting, sugge
 from benchwright.evaluation.attempts import Examiner
 from benchwright.evaluation.plan import Job, Planner, describe
 from benchwright.evaluation.request import RunRequest
+from benchwright.evaluation.resuming import changes_since
 from benchwright.evaluation.runner import Runner
+from benchwright.evaluation.sharing import part_of
 from benchwright.locks import try_lock
 from benchwright.models.gateway import Gateway
 from benchwright.models.roster import Roster
@@ -26,6 +28,7 @@ from benchwright.onlooker import Onlooker
 from benchwright.setting import Setting
 from benchwright.store.journal import Journal
 from benchwright.store.result_rows import keep_at_most
+from benchwright.store.shards import Shard
 from benchwright.store.store import Store
 from benchwright.store.stored_run import StoredRun
 from benchwright.text import digest
@@ -93,14 +96,38 @@ class Session:
                 await self.planner.prepare(problems, keys_known=survey is not None)
             elif isinstance(request, RunRequest) and not problems and (self.config.compare or request.targets):
                 raise UserError(Problem("is required, or there is nothing to run and compare.", ("evaluate",)))
+        self._raise_any(problems)
+        if survey and survey.report.complete and not survey.report.stopping:
+            self._plan_runs()
+        self._prepared = True
+
+    async def join(self, shard: Shard) -> None:
+        """In place of `prepare`, for runs that another process has begun. Their benchmark is built and stored."""
+        runs, problems = [self.store.find(run_id) for run_id in shard.runs], list(self.loaded.problems)
+        self.setting.benchmark = benchmark = self.store.benchmark(runs[0].benchmark.version)
+        self.setting.keys = benchmark.keys
+        if not self.config.evaluate:
+            raise self.loaded.locator.error(problems or [Problem("is required.", ("evaluate",))])
+        request = RunRequest(targets=[run.target for run in runs])
+        self.planner = Planner(self.loaded, self.config.evaluate, self.setting, self.store, request)
+        await self.planner.prepare(problems, keys_known=True)
+        self._raise_any(problems)
+        self.use_cache()
+        here = {job.run.target: job for job in self.planner.fresh_jobs(benchmark)}
+        for run in runs:
+            job = here[run.target]
+            if changes := changes_since(run, job.run):
+                raise UserError(f"this worker's copy of the project differs from the run's, in {changes}.")
+            examiner = Examiner(job.target and part_of(job.target, shard.of), self.criteria, self.setting)
+            self.runners[run.id] = Runner(run, examiner, self.setting, self.store, self.journal)
+
+    def _raise_any(self, problems: list[Problem]) -> None:
+        """With the variables that are not set, where they are needed."""
         used: set[OptionPath] = {("models", name) for name in self.setting.models.wanted}
         used |= {("evaluate", "targets", name) for name in (self.planner.names if self.planner else [])}
         problems += [unset for unset in self.loaded.unset if unset.option[:2] in used or unset.option[:3] in used]
         if problems:
             raise self.loaded.locator.error(problems)
-        if survey and survey.report.complete and not survey.report.stopping:
-            self._plan_runs()
-        self._prepared = True
 
     def _plan_runs(self) -> None:
         problems: list[Problem] = []

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from contextlib import nullcontext
+from contextlib import AbstractAsyncContextManager, nullcontext
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -25,11 +25,14 @@ from benchwright.evaluation.request import RunRequest
 from benchwright.flows import pipeline
 from benchwright.flows.cancelling import CANCELLED, cancellable
 from benchwright.flows.pulling import clones
+from benchwright.flows.shard import at_work, work_on
+from benchwright.flows.sharding import RUN_FLOW
 from benchwright.provenance import acting_for
 from benchwright.pushes.affected import affected_configs
 from benchwright.pushes.checkout import in_checkout
 from benchwright.pushes.git import COMMIT
-from benchwright.workspace import mark_as_root
+from benchwright.store.places import STORE
+from benchwright.workspace import Workspace, mark_as_root
 
 Commit = Annotated[str, Field(pattern=COMMIT)]
 
@@ -38,6 +41,8 @@ def _run_name() -> str:
     given = flow_run.parameters
     doing = f"sample-{given['sample_only']}" if given.get("sample_only") else "build" * bool(given.get("build_only"))
     about = deployment.name or Path(given["config"]).stem
+    if given.get("shard"):
+        return _name(about, "shard", given["shard"][:10])
     return _name(about, doing, (given.get("commit") or "")[:7], _asker(given.get("asked_by")))
 
 
@@ -50,7 +55,7 @@ def _asker(asked_by: str | None) -> str:
     return printable or ("schedule" if "auto-scheduled" in flow_run.tags else "Prefect")
 
 
-@flow(name="run", flow_run_name=_run_name, persist_result=False)
+@flow(name=RUN_FLOW, flow_run_name=_run_name, persist_result=False)
 async def run(
     config: str,
     asked_by: str | None = None,
@@ -62,6 +67,7 @@ async def run(
     resume: bool = False,
     frozen: bool = False,
     commit: Commit | None = None,
+    shard: str | None = None,
 ) -> State[Any]:
     """Runs one of the project's configs, from the source files to a verdict.
 
@@ -76,6 +82,7 @@ async def run(
         resume: Continue the config's last unfinished run.
         frozen: Refuse to generate what the lock file lacks.
         commit: Evaluate this commit, by its full id, in a clean checkout and frozen.
+        shard: Leave it empty. A run with shards sets it for each of them.
     """
     with acting_for(_asker(asked_by)):
         try:
@@ -84,7 +91,10 @@ async def run(
                 target or limit or baseline or (sample_only and (build_only or commit))
             ):
                 raise UserError("sample_only and build_only each go alone, with no target, limit or baseline.")
-            async with in_checkout(commit) if commit else nullcontext():
+            if shard:
+                async with at_work(shard) as order, cancellable(), _at(commit):
+                    return await work_on(order, config_inside(Path.cwd(), config))
+            async with _at(commit):
                 path, frozen = config_inside(Path.cwd(), config), frozen or bool(commit)
                 if baseline and not is_inside(Path.cwd(), baseline):
                     raise UserError(f'baseline: "{baseline}" is outside the project.')
@@ -137,13 +147,17 @@ async def push(
     return Completed(message=message) if all(one.is_completed() for one in ended.values()) else Failed(message=message)
 
 
+def _at(commit: str | None) -> AbstractAsyncContextManager[object]:
+    return in_checkout(commit) if commit else nullcontext()
+
+
 async def _check_place() -> None:
     """A worker's clone is deleted after the run, and a workspace inside it would go with it."""
     async with get_client() as client:
         if not deployment.id or not clones(await client.read_deployment(UUID(deployment.id))):
             return
     mark_as_root(Path.cwd())
-    if not any(map(os.environ.get, ("BENCHWRIGHT_STORE", "BENCHWRIGHT_WORKSPACE"))):
+    if not os.environ.get(STORE) and Workspace.find().path.is_relative_to(Path.cwd()):
         raise UserError("this worker would lose the results. Give it BENCHWRIGHT_STORE and BENCHWRIGHT_FILES.")
 
 

@@ -63,6 +63,7 @@ class Deployments:
             if choices:
                 form["properties"][name]["anyOf"] = [{"type": "string", "enum": choices}, {"type": "null"}]
         form["properties"]["config"]["enum"] = [file]
+        del form["properties"]["shard"]
         crons = [CronSchedule(**config.schedule.model_dump())] if config.schedule else []
         return await self._apply(
             deployed.run,

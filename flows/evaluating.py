@@ -12,6 +12,7 @@ from benchwright.evaluation.resuming import has_work_left
 from benchwright.evaluation.runner import Runner
 from benchwright.flows.artifacts import Artifacts
 from benchwright.flows.batches import in_batches
+from benchwright.flows.sharding import sharding_of
 from benchwright.session import Session
 from benchwright.tasks.compare import compare_with_baseline
 from benchwright.tasks.evaluate import evaluate_batch, judge_examples, summarise
@@ -57,12 +58,14 @@ async def compare(session: Session, artifacts: Artifacts) -> None:
 
 async def _make_runs(stage: str, jobs: list[Job], session: Session, artifacts: Artifacts) -> None:
     runners = [session.start(job, flow_run.id) for job in jobs]
+    sharding = await sharding_of(session, runners)
     async with artifacts.progress(stage, runners), asyncio.TaskGroup() as runs:
+        elsewhere = runs.create_task(sharding.run()) if sharding else None
         for runner in runners:
             session.onlooker.follow(runner)
-            runs.create_task(_make_run(runner))
+            runs.create_task(_make_run(runner, elsewhere))
 
 
-async def _make_run(runner: Runner) -> None:
-    await in_batches(runner.batches(), evaluate_batch, runner.run.id, runner.run.target)
+async def _make_run(runner: Runner, elsewhere: asyncio.Task[None] | None) -> None:
+    await (elsewhere or in_batches(runner.batches(), evaluate_batch, runner.run.id, runner.run.target))
     await summarise(runner.run.id, runner.run.target)

@@ -48,7 +48,7 @@ def runs(pipeline: str | None, target: str | None, limit: int, as_json: bool) ->
     if listed:
         Screen().table(rows.history(listed, approved, trend))
     else:
-        Screen().line(f"No runs in {store.workspace.path}.")
+        Screen().line(f"No runs in {store.database.place}.")
 
 
 @click.command()

@@ -21,9 +21,7 @@ _PORT = click.IntRange(0, 65535)
 @click.option("--name", "names", multiple=True, metavar="HOST", help="A host name to answer to. Repeatable.")
 @click.option("--pool", metavar="NAME", help="Leave the runs to this Prefect work pool.")
 @click.option("--at-once", type=click.IntRange(min=1), default=4, metavar="N", help="Most runs at once without a pool.")
-@click.option(
-    "--repository", metavar="URL", envvar="BENCHWRIGHT_REPOSITORY", help="Evaluate pushes to this repository."
-)
+@click.option("--repository", metavar="URL", envvar="BENCHWRIGHT_REPOSITORY", help="Evaluate the pushes to it.")
 @click.option(
     "--branch", "branches", multiple=True, metavar="PATTERN", help="Only to these. By default, the current one."
 )

@@ -104,3 +104,6 @@ class BudgetOptions(Options):
     """The most that one command may spend on models."""
     calls: NonNegativeInt | None = None
     """The most requests that one command may send to models and HTTP targets, retries included."""
+
+    def less(self, calls: int, usd: float) -> "BudgetOptions":
+        return BudgetOptions(calls=self.calls and max(0, self.calls - calls), usd=self.usd and max(0, self.usd - usd))

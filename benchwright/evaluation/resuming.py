@@ -36,7 +36,8 @@ def _lacks_its_baseline(runs: list[Run], store: Store) -> bool:
     return bool(stand_in and stand_in.invocation == runs[0].invocation and has_work_left(stand_in))
 
 
-def check_unchanged(earlier: Run, now: Run) -> None:
+def changes_since(earlier: Run, now: Run) -> str:
+    """What would make its results of two kinds, if anything."""
     changes = [f"the criterion {name}" for name in changed_criteria(earlier, now) + changed_criteria(now, earlier)]
     if earlier.benchmark.version != now.benchmark.version:
         changes.append("the benchmark")
@@ -44,8 +45,12 @@ def check_unchanged(earlier: Run, now: Run) -> None:
         changes.append("evaluate.repetitions")
     if earlier.target_fingerprint != now.target_fingerprint:
         changes.append(f"the target {earlier.target} (its options or its code)")
-    if changes:
+    return ", ".join(dict.fromkeys(changes))
+
+
+def check_unchanged(earlier: Run, now: Run) -> None:
+    if changes := changes_since(earlier, now):
         raise UserError(
             f"run {earlier.id} cannot be resumed, because its results would be of two kinds. "
-            f"Changed since it began: {', '.join(dict.fromkeys(changes))}. Undo that, or run without --resume."
+            f"Changed since it began: {changes}. Undo that, or run without --resume."
         )

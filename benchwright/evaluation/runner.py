@@ -23,7 +23,7 @@ class Runner:
         self.run = run
         self.label = run.target + ("" if not run.stands_in else " (pairwise)" if run.baseline else " (baseline)")
         self.total = run.cases * run.repetitions
-        self._examiner, self._setting, self._store, self._journal = examiner, setting, store, journal
+        self.examiner, self._setting, self._store, self._journal = examiner, setting, store, journal
         self._benchmark: Benchmark = store.benchmark(run.benchmark.version)
         self._done: dict[int, int] = {}
         judges = {name for criterion in examiner.criteria.values() for name in criterion.models()}
@@ -52,15 +52,20 @@ class Runner:
             for position, case, attempt in same_questions(source, self._benchmark, self.run.cases):
                 kept = kept_criteria if case.fingerprint == attempt.case.fingerprint else ()
                 if attempt.case.metadata != case.metadata:
-                    kept = [name for name in kept if not self._examiner.criteria[name].where]
+                    kept = [name for name in kept if not self.examiner.criteria[name].where]
                 attempt.results = {name: result for name, result in attempt.results.items() if name in kept}
                 attempt.trace = [span for span in attempt.trace if span["step"] in ("target", *kept)]
                 self._journal.record(self.run.id, position, attempt)
             self._journal.commit()
         self._store.save(self.run)
 
-    def batches(self) -> AsyncIterator[range]:
-        return self._batches.ranges(self.run.cases, self.run.repetitions)
+    def batches(self, rows: range | None = None) -> AsyncIterator[range]:
+        rows = rows or range(self.run.cases)
+        return self._batches.ranges(len(rows), self.run.repetitions, rows.start)
+
+    def note_done(self, first_row: int, attempts: int) -> None:
+        """For what a shard has done."""
+        self._done[first_row] = attempts
 
     async def run_batch(self, rows: range) -> None:
         traced: list[tuple[int, int]] = []
@@ -84,7 +89,7 @@ class Runner:
             for repetition in range(1, self.run.repetitions + 1):
                 entry = entries.pop((position, repetition), None)
                 attempt = entry.attempt(case, repetition) if entry else Attempt(case, repetition)
-                if (self.run.stands_in and not entry) or not self._examiner.open_criteria(attempt):
+                if (self.run.stands_in and not entry) or not self.examiner.open_criteria(attempt):
                     self._done[rows.start] += 1
                     traced += [(position, repetition)] if entry and not self._exported_before else []
                 else:
@@ -94,16 +99,16 @@ class Runner:
 
     async def _attempt(self, batch: int, position: int, attempt: Attempt) -> None:
         keep = partial(self._journal.record, self.run.id, position, attempt)
-        await self._examiner.complete(attempt, trace_id(self.run.id, attempt.case.id, attempt.repetition), keep)
+        await self.examiner.complete(attempt, trace_id(self.run.id, attempt.case.id, attempt.repetition), keep)
         keep()
         self._done[batch] += 1
 
     def finish(self) -> Run:
         self._journal.commit()
-        for name, criterion in self._examiner.criteria.items():
+        for name, criterion in self.examiner.criteria.items():
             heard = {model for judge in criterion.models() for model in self._setting.model(judge).judged_as}
             self.run.definitions[name].answered_by = sorted(heard | set(self.run.definitions[name].answered_by))
-        self.run.stopped = self._examiner.stopped
+        self.run.stopped = self.examiner.stopped
         self.run = self._store.seal(self.run, self._conclude)
         return self.run
 

@@ -34,9 +34,21 @@ class Budget:
     def settle(self, reserved: float, calls: int, usd: float) -> None:
         self._open_calls -= 1
         self._open_usd = self._open_usd - reserved if self._open_calls else 0
+        self.charge(calls, usd)
+        self._settled.set()
+
+    def charge(self, calls: int, usd: float) -> None:
         self._calls += calls
         self._usd += usd
-        self._settled.set()
+
+    @property
+    def spent_usd(self) -> float:
+        """With what is set aside for the requests in flight."""
+        return self._usd + self._open_usd
+
+    @property
+    def left(self) -> BudgetOptions:
+        return self._caps.less(self._calls, self._usd)
 
     def _cap_in_the_way(self, usd: float) -> str | None:
         if self._caps.calls is not None and self._calls + self._open_calls >= self._caps.calls:

@@ -85,6 +85,13 @@ class Usage:
         self.tokens += reply.prompt_tokens + reply.completion_tokens
         self.usd = None if self.usd is None or reply.usd is None else self.usd + reply.usd
 
+    def include(self, other: "Usage") -> None:
+        self.calls += other.calls
+        self.cached += other.cached
+        self.tokens += other.tokens
+        self.throttled += other.throttled
+        self.usd = None if self.usd is None or other.usd is None else self.usd + other.usd
+
 
 def estimate_tokens(text: str) -> int:
     """Four bytes to a token is near the truth for English and, at three bytes a syllable, for Korean."""

@@ -41,7 +41,7 @@ class Gateway:
         self.stopped: str | None = None
         self.patience = 0
         """Failures to expect besides, because a resumed run asks again what failed before."""
-        self._budget = Budget(budget)
+        self.budget = Budget(budget)
         self._hide = hide
         self._stopping = asyncio.Event()
         self._shares: list[Share] = []
@@ -98,7 +98,7 @@ class Gateway:
             forecast = line.forecast(request.prompt_tokens)
             line.share.enter()
             try:
-                reserved = await self._budget.reserve(forecast.usd, alone=forecast.blind)
+                reserved = await self.budget.reserve(forecast.usd, alone=forecast.blind)
             except BaseException as error:
                 line.share.leave()
                 if isinstance(error, Stopped):
@@ -120,7 +120,7 @@ class Gateway:
         finally:
             line.share.leave()
             self.usage.calls += calls
-            self._budget.settle(reserved, calls, usd)
+            self.budget.settle(reserved, calls, usd)
 
     async def _until_free(self, line: Line) -> None:
         """In steps, since a reply may bring the turn forward."""

@@ -1,4 +1,4 @@
-"""Which configs a change affects. In doubt a config counts, since a needless run costs less than a missed regression."""
+"""Which configs a change affects. In doubt a config counts: a needless run costs less than a missed regression."""
 
 import glob
 import os

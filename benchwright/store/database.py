@@ -1,55 +1,88 @@
-"""Opening the workspace's database, at the newest migration."""
+"""What the workspace's SQLite file and a team's PostgreSQL have in common."""
 
-from functools import cache
+from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Engine, Executable, Table, create_engine, event, inspect, text
-from sqlalchemy.dialects.sqlite import insert
-from sqlalchemy.exc import DatabaseError
+from sqlalchemy import Connection, Engine, Executable, Insert, Table, inspect, text
+from sqlalchemy.exc import DBAPIError
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
 
 from benchwright.errors import UserError
-from benchwright.locks import lock
+from benchwright.store.result_rows import expire_rows
 
 _MIGRATIONS = Path(__file__).parent / "migrations"
 
 
-def open_database(file: Path) -> Engine:
-    engine = create_engine(URL.create("sqlite", database=str(file)), connect_args={"timeout": 60}, hide_parameters=True)
-    event.listen(engine, "connect", _configure)
-    try:
-        with lock(file.with_suffix(".lock")):
-            _migrate(engine)
-    except DatabaseError as error:
-        raise UserError(f"cannot open the store {file}: {error.orig}.") from None
-    return engine
+class Database(ABC):
+    place: str
+    """For messages. It holds no password."""
+
+    @property
+    @abstractmethod
+    def exists(self) -> bool: ...
+
+    @abstractmethod
+    def _open(self) -> Engine:
+        """At the newest migration."""
+
+    @abstractmethod
+    def claim(self, name: str) -> AbstractContextManager[Any] | None:
+        """A lock that lasts until it is closed or its process dies. None if another process has it."""
+
+    @abstractmethod
+    def is_claimed(self, name: str) -> bool: ...
+
+    @cached_property
+    def engine(self) -> Engine:
+        try:
+            engine = self._open()
+        except DBAPIError as error:
+            raise UserError(f"cannot open the store in {self.place}: {str(error.orig).splitlines()[0]}.") from None
+        expire_rows(engine)
+        return engine
+
+    def close(self) -> None:
+        if "engine" in vars(self):
+            self.engine.dispose()
+
+
+class _Upsert(Insert):
+    inherit_cache = True
+
+
+@compiles(_Upsert)
+def _as_both_databases_write_it(statement: _Upsert, compiler: SQLCompiler, **options: Any) -> str:
+    columns = {compiler.preparer.quote(column.name): column.primary_key for column in statement.table.columns}
+    keys = ", ".join(name for name, is_key in columns.items() if is_key)
+    changed = ", ".join(f"{name} = excluded.{name}" for name, is_key in columns.items() if not is_key)
+    return f"{compiler.visit_insert(statement, **options)} ON CONFLICT ({keys}) DO UPDATE SET {changed}"  # type: ignore[no-untyped-call]
 
 
 @cache
 def upsert(table: Table) -> Executable:
-    statement = insert(table)
-    changed = {column.name: statement.excluded[column.name] for column in table.columns if not column.primary_key}
-    return statement.on_conflict_do_update(index_elements=table.primary_key.columns, set_=changed)
+    return _Upsert(table)
 
 
-def _configure(connection: Any, _: Any) -> None:
-    """A commit then survives any crash of ours without waiting for the disk, and readers never block a run."""
-    connection.execute("PRAGMA journal_mode = WAL")
-    connection.execute("PRAGMA synchronous = NORMAL")
-
-
-def _migrate(engine: Engine) -> None:
+def migrate(engine: Engine, alone: str) -> None:
+    """`alone` is the statement after which no other process migrates, until the transaction ends."""
     known = sorted(file.stem for file in (_MIGRATIONS / "versions").glob("r*.py"))
     with engine.begin() as connection:
-        migrated = inspect(connection).has_table("alembic_version")
-        revision = connection.scalar(text("SELECT version_num FROM alembic_version")) if migrated else None
-        if revision == known[-1]:
+        if (revision := _revision(connection)) == known[-1]:
             return
         if revision and revision not in known:
             raise UserError("this workspace was last used by a newer Benchwright. Upgrade to open it.")
         from alembic import command, config
 
-        connection.exec_driver_sql("BEGIN IMMEDIATE")  # The driver would commit each CREATE TABLE on its own.
+        connection.exec_driver_sql(alone)
         settings = config.Config(attributes={"connection": connection})
         settings.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
         command.upgrade(settings, "head")
+
+
+def _revision(connection: Connection) -> str | None:
+    migrated = inspect(connection).has_table("alembic_version")
+    return connection.scalar(text("SELECT version_num FROM alembic_version")) if migrated else None

@@ -119,8 +119,8 @@ class Journal:
         try:
             with self._engine.begin() as connection:
                 for table, rows in waiting.items():
-                    if rows:
-                        connection.execute(upsert(table), list(rows.values()))
+                    if rows:  # In order, so that two processes that write the same rows cannot deadlock.
+                        connection.execute(upsert(table), [rows[key] for key in sorted(rows)])
         except DBAPIError as error:
             raise Stopped(f"The store cannot be written: {error.orig}.") from None
         self._attempts, self._replies, self._rows, self._entries = {}, {}, {}, 0

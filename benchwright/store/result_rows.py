@@ -38,12 +38,15 @@ def keep_at_most(engine: Engine, pipeline: str, seconds: float) -> None:
 
 
 def expire_rows(engine: Engine) -> None:
-    """Overwrites them too, in the database and in its log."""
+    """SQLite overwrites them too, in the database and in its log."""
+    overwrite = engine.name == "sqlite"
     expired = _ROWS.until <= time.time()
     with engine.connect() as connection:
         if connection.execute(select(_ROWS.until).where(expired).limit(1)).first():
             connection.rollback()
-            connection.exec_driver_sql("PRAGMA secure_delete = ON")
+            if overwrite:
+                connection.exec_driver_sql("PRAGMA secure_delete = ON")
             connection.execute(delete(tables.result_rows).where(expired))
             connection.commit()
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+            if overwrite:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")

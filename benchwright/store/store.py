@@ -2,22 +2,22 @@
 
 import json
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from functools import cached_property, partial
 from io import FileIO
 from itertools import islice
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import ColumnElement, Engine, Executable, delete, insert, select
 
 from benchwright.errors import UserError
-from benchwright.locks import is_locked, try_lock
 from benchwright.store import tables
 from benchwright.store.builds import Builds
-from benchwright.store.database import open_database, upsert
+from benchwright.store.database import upsert
 from benchwright.store.labels import Labels
-from benchwright.store.result_rows import expire_rows
+from benchwright.store.places import database_of
 from benchwright.store.run import Run
 from benchwright.text import to_json
 from benchwright.workspace import Workspace
@@ -37,29 +37,26 @@ class Store:
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
+        self.database = database_of(workspace)
         self.builds = Builds(self)
         self.labels = Labels(self)
         self._benchmarks: dict[str, Benchmark] = {}
 
-    @cached_property
+    @property
     def engine(self) -> Engine:
-        engine = open_database(self.workspace.folder("store") / "store.sqlite")
-        expire_rows(engine)
-        return engine
+        return self.database.engine
 
     @cached_property
     def _files(self) -> "Files":
         from benchwright.store.files import Files
 
-        return Files(self.workspace.path / "store")
+        return Files(self.workspace)
 
     def close(self) -> None:
-        if "engine" in vars(self):
-            self.engine.dispose()
+        self.database.close()
 
     def add_benchmark(self, benchmark: "Benchmark") -> None:
         """Runs refer to cases by position, and a version fixes their order."""
-        self.workspace.folder("store")
         self._benchmarks[benchmark.version] = benchmark
         if not self._files.exists(name := f"benchmarks/{benchmark.version}"):
             with self._files.writing(name) as file:
@@ -73,10 +70,9 @@ class Store:
                 self._benchmarks[version] = Benchmark.read(file)
         return self._benchmarks[version]
 
-    def claim(self, invocation: str) -> IO[bytes]:
-        """The invocation's runs count as alive for as long as the returned file is open."""
-        self.workspace.folder("alive")
-        if claimed := try_lock(self._alive_file(invocation)):
+    def claim(self, invocation: str) -> AbstractContextManager[Any]:
+        """The invocation's runs count as alive until this is closed."""
+        if claimed := self.database.claim(invocation):
             return claimed
         raise UserError("that run is still going, in another process. Wait for it, or end it first.")
 
@@ -103,7 +99,7 @@ class Store:
             raise UserError(f'{len(found)} runs have an id that starts with "{reference}". Give more of it.')
         if not found:
             raise UserError(
-                f'no file is named "{reference}", and no run in {self.workspace.path}. See `benchwright runs`.'
+                f'no file is named "{reference}", and no run in {self.database.place}. See `benchwright runs`.'
             )
         return found[0]
 
@@ -144,7 +140,6 @@ class Store:
         if stored.file:
             self.labels.add(run.id, stored.reviews)
         if not self.has(run.id):
-            self.workspace.folder("store")
             with self._files.writing(f"runs/{run.id}") as file:
                 stored.write(file)
             self.save(run)
@@ -176,13 +171,13 @@ class Store:
             offset += len(rows)
             for (record,) in rows:
                 run = Run.model_validate_json(record)
-                if run.status == "running" and not is_locked(self._alive_file(run.invocation)):
+                if run.status == "running" and not self.database.is_claimed(run.invocation):
                     run.status, run.stopped = "incomplete", _KILLED
                 yield run
 
     @property
     def exists(self) -> bool:
-        return (self.workspace.path / "store" / "store.sqlite").exists()
+        return self.database.exists
 
     def write(self, statement: Executable, rows: list[dict[str, Any]]) -> None:
         with self.engine.begin() as connection:
@@ -193,9 +188,6 @@ class Store:
             return []
         with self.engine.connect() as connection:
             return list(connection.execute(query))
-
-    def _alive_file(self, invocation: str) -> Path:
-        return self.workspace.path / "alive" / invocation
 
 
 def _row(run: Run) -> dict[str, Any]:

@@ -76,6 +76,13 @@ approvals = Table(
     Column("approved_at", DateTime(timezone=True), nullable=False),
 )
 
+shards = Table(
+    "shards",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("record", Text, nullable=False),
+)
+
 answering_models = Table(
     "answering_models",
     metadata,
