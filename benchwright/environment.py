@@ -3,6 +3,7 @@
 import math
 import os
 
+PASSWORD = "BENCHWRIGHT_PASSWORD"
 ADDED = "BENCHWRIGHT_ADDED_VARIABLES"
 """Names the variables that `serve` has set for a flow run's process."""
 
@@ -12,7 +13,7 @@ def _as_given() -> dict[str, str]:
     return {
         name: value
         for name, value in os.environ.items()
-        if name not in added and not (deployed and name.startswith("PREFECT_"))
+        if name not in (*added, PASSWORD) and not (deployed and name.startswith("PREFECT_"))
     }
 
 

@@ -8,11 +8,12 @@ from uuid import UUID
 
 from prefect import Flow
 from prefect.client.orchestration import get_client
-from prefect.client.schemas.actions import DeploymentScheduleCreate
+from prefect.client.schemas.actions import DeploymentScheduleCreate, WorkPoolCreate
 from prefect.client.schemas.filters import DeploymentFilter, DeploymentFilterTags
 from prefect.client.schemas.responses import DeploymentResponse
 from prefect.client.schemas.schedules import CronSchedule
-from prefect.exceptions import ObjectNotFound
+from prefect.exceptions import ObjectAlreadyExists, ObjectNotFound
+from prefect.workers.process import ProcessWorker
 
 from benchwright.config.pipeline import Config
 from benchwright.environment import OFFLINE
@@ -39,13 +40,19 @@ class Deployments:
     def _tag(self) -> str:
         return f"benchwright:{self.workspace.project.name}"
 
-    async def check_pool(self) -> None:
+    async def create_pool(self) -> bool:
+        """A process pool, if there is none of that name. Returns whether it is new."""
+        if not self.pool:
+            return False
+        template = ProcessWorker.get_default_base_job_template()
         async with get_client() as client:
             try:
-                self.pool and await client.read_work_pool(self.pool)
-            except ObjectNotFound:
-                advice = "`prefect work-pool create` makes one, and so does a worker's first start."
-                raise UserError(f'--pool: the Prefect server has no work pool "{self.pool}". {advice}') from None
+                await client.create_work_pool(
+                    WorkPoolCreate(name=self.pool, type="process", base_job_template=template)
+                )
+            except ObjectAlreadyExists:
+                return False
+        return True
 
     async def existing(self) -> list[DeploymentResponse]:
         own = DeploymentFilter(tags=DeploymentFilterTags(all_=[self._tag]))

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchwright.errors import UserError
 from benchwright.locks import is_locked, lock, try_lock
-from benchwright.server.home import Home
+from benchwright.server.home import Home, read_secret
 from benchwright.server.reach import Reach
 from benchwright.workspace import Workspace
 
@@ -53,12 +53,17 @@ class Server:
 
 @contextmanager
 def using_server(workspace: Workspace, reach: Reach | None = None, port: int | None = None) -> Iterator[Server]:
-    """Starts it if need be, and does not wait for it. One that is up with another reach or port is replaced."""
+    """Starts it if need be, and does not wait for it. One that is up with another password, reach or port is replaced."""
     home = Home(workspace.folder("server"))
     with lock(home.in_use, shared=True):
         with lock(home.starting):
-            password, (pid, earlier_port) = home.read_password(), home.read_address()
-            if (reach and reach != home.read_reach()) or (port and port != earlier_port):
+            earlier_password, (pid, earlier_port) = read_secret(home.password), home.read_address()
+            password = home.read_password()
+            if (
+                password != earlier_password
+                or (reach and reach != home.read_reach())
+                or (port and port != earlier_port)
+            ):
                 end_holder(home.alive, pid)
             if starting := not is_locked(home.alive):
                 _start(home, password, reach or Reach(), port)

@@ -1,10 +1,12 @@
 """The server's folder in the workspace."""
 
 import json
+import os
 import secrets
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from benchwright.environment import PASSWORD
 from benchwright.server.reach import Reach
 
 
@@ -45,6 +47,9 @@ class Home:
         return self.path / "server.log"
 
     def read_password(self) -> str:
+        """One that is chosen is written down too, for the commands that are not given it."""
+        if (chosen := os.environ.get(PASSWORD, "").strip()) and chosen != read_secret(self.password):
+            self.password.write_text(chosen + "\n")
         return read_secret(self.password)
 
     def read_address(self) -> tuple[int, int]:

@@ -60,7 +60,8 @@ class Service:
         for how in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             asyncio.get_running_loop().add_signal_handler(how, self._ending.set)
         try:
-            await self._deployments.check_pool()
+            if await self._deployments.create_pool():
+                self._say(f"Made the process work pool {self._settings.pool}. `prefect worker start` adds a worker.")
             pushes = [await self._deployments.of_pushes()] if self._subscription else []
             if self._launcher:
                 await self._launcher.take_on(pushes)
