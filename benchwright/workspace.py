@@ -23,6 +23,15 @@ class Workspace:
         chosen = os.environ.get("BENCHWRIGHT_WORKSPACE")
         return cls(project, Path(chosen).expanduser().resolve() if chosen else project / FOLDER)
 
+    @classmethod
+    def enter(cls, folder: Path) -> Self:
+        """Moves this process to the root of the folder's project, where it and its children find the same workspace."""
+        if chosen := os.environ.get("BENCHWRIGHT_WORKSPACE"):
+            os.environ["BENCHWRIGHT_WORKSPACE"] = str(Path(chosen).expanduser().resolve())
+        os.chdir(folder)
+        os.chdir((workspace := cls.find()).project)
+        return workspace
+
     def folder(self, name: str) -> Path:
         """Creates the workspace too, closed to other users and to git: it holds outputs and the server's password."""
         try:
@@ -34,6 +43,11 @@ class Workspace:
             advice = "Set BENCHWRIGHT_WORKSPACE to a folder that can be written."
             raise UserError(f"cannot use {self.path} as the workspace: {error.strerror}. {advice}") from None
         return self.path / name
+
+
+def mark_as_root(project: Path) -> None:
+    """For a checkout, which lacks the workspace that may be all that marks the project in its repository."""
+    (project / FOLDER).mkdir(mode=0o700, parents=True, exist_ok=True)
 
 
 def _project_root(config: Path | None) -> Path:

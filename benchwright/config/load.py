@@ -50,10 +50,12 @@ class LoadedConfig:
     """The config as a run records it: variables unexpanded, and no secret."""
     secrets: Secrets
     locator: Locator
+    lacking: list[Problem]
+    """Those of `problems` that are only about a variable which is not set."""
 
 
 def load_config(path: Path, assignments: Sequence[str] = ()) -> LoadedConfig:
-    document = parse(_read(path), str(path))
+    document = read_document(path)
     if not isinstance(document.data, dict):
         raise UserError(Problem("not a config, which has at least name, ingest and map.", file=str(path)))
     problems = document.problems
@@ -71,7 +73,12 @@ def load_config(path: Path, assignments: Sequence[str] = ()) -> LoadedConfig:
     problems += [problem for problem in expansion.problems if problem not in unset] + invalid
     if config is None:
         raise locator.error(problems + unset)
-    return LoadedConfig(path, config, problems, unset, without_secrets(document.data), secrets, locator)
+    written = without_secrets(document.data)
+    return LoadedConfig(path, config, problems, unset, written, secrets, locator, expansion.problems)
+
+
+def read_document(path: Path) -> Document:
+    return parse(_read(path), str(path))
 
 
 def _only_for_calling(option: OptionPath) -> bool:
