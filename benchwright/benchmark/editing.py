@@ -91,6 +91,12 @@ class Editor:
             self._set(case_id, key, value)
         return changes
 
+    def split_id(self, cells: Mapping[str, str]) -> tuple[dict[str, str], str | None]:
+        """A new case's cells, and the id that is given among them."""
+        rest = dict(cells)
+        names = [name for name in rest if (self.names.find(name) or name) in (CASE_ID, "id") and name not in self.keys]
+        return rest, rest.pop(names[0]) if names else None
+
     def add(self, cells: Mapping[str, Cell], case_id: str | None = None) -> str:
         """Gives the case's id. Adding what is there already changes nothing."""
         by_key = {self.names.key(name): cell for name, cell in cells.items()}

@@ -23,11 +23,11 @@ class Ingested:
 def ingest(sources: list[Source], key_map: KeyMap) -> Ingested:
     """Raises one UserError with the problems of all the files and of the map."""
     problems: list[Problem] = []
-    results = [read_source(source, key_map, ("ingest", at), problems) for at, source in enumerate(sources)]
-    read = [rows for rows in results if rows is not None]
-    keys = key_map.roles
-    for rows in read:
-        keys |= {key: "metadata" for key in rows.columns if key not in keys and key != CASE_ID}
+    read, keys = [], key_map.roles
+    for at, source in enumerate(sources):
+        if (rows := read_source(source, key_map, ("ingest", at), problems, keys)) is not None:
+            read.append(rows)
+            keys |= {key: "metadata" for key in rows.columns if key not in keys and key != CASE_ID}
     ingested = Ingested(read, keys)
 
     problems += some_of(_repeated_ids(read), ("map", "id"))

@@ -1,6 +1,6 @@
 """One `ingest` entry: its rows, under the keys of the map."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,9 +29,14 @@ class SourceRows:
         return f"{place_of(self.file, self.sheet)}, row {self.numbers[at]}"
 
 
-def read_source(source: Source, key_map: KeyMap, entry: OptionPath, problems: list[Problem]) -> SourceRows | None:
-    """Adds to `problems` rather than raising, and gives the rows if they could be read at all."""
-    bound = _bind(source, key_map, entry, problems)
+def read_source(
+    source: Source, key_map: KeyMap, entry: OptionPath, problems: list[Problem], earlier: Collection[str] = ()
+) -> SourceRows | None:
+    """Adds to `problems` rather than raising, and gives the rows if they could be read at all.
+
+    `earlier` has the keys of the files before this one, their unmapped columns among them.
+    """
+    bound = _bind(source, key_map, entry, problems, earlier)
     named = {key: binding for key, (binding, _) in bound.items() if isinstance(binding, str)}
     where = {name: named.get(name, name) for name in source.where}
     with (
@@ -83,7 +88,7 @@ def read_source(source: Source, key_map: KeyMap, entry: OptionPath, problems: li
 
 
 def _bind(
-    source: Source, key_map: KeyMap, entry: OptionPath, problems: list[Problem]
+    source: Source, key_map: KeyMap, entry: OptionPath, problems: list[Problem], earlier: Collection[str]
 ) -> dict[str, tuple[Binding, OptionPath]]:
     """What fills each key in this file, and the option that says so."""
     bound: dict[str, tuple[Binding, OptionPath]]
@@ -96,6 +101,8 @@ def _bind(
             bound[key] = binding, option
         elif key in ("id", CASE_ID):
             bound[CASE_ID] = binding, option
+        elif key in earlier:
+            bound[key] = binding, option
         else:
             problems.append(Problem(f'`map` has no key "{key}". {suggest(key, key_map.roles, "keys")}', option))
     return bound

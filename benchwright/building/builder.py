@@ -141,7 +141,7 @@ class Builder:
         self.drafts.approve(step, step.fingerprint(self._setting), self.lock, user or current_user())
         return self.lock.path
 
-    def editor(self) -> Editor:
+    def editor(self, user: str | None = None) -> Editor:
         if self._loaded.problems:
             raise UserError(*self._loaded.problems)
-        return Editor(self.recipe.edits, self.recipe.mapped, self.as_it_stands.table, current_user())
+        return Editor(self.recipe.edits, self.recipe.mapped, self.as_it_stands.table, user or current_user())

@@ -96,11 +96,7 @@ def _take_options(editor: "Editor", **asked: Any) -> None:
     if len(cells := {key: value for key, _, value in pairs}) < len(pairs):
         raise click.UsageError("--add adds one case, so each key comes once.")
     if cells:
-        names = [
-            name for name in cells if (editor.names.find(name) or name) in ("case_id", "id") and name not in editor.keys
-        ]
-        case_id = cells.pop(names[0]) if names else None
-        editor.add(cells, case_id)
+        editor.add(*editor.split_id(cells))
     for case_id, key, value in asked["cells"]:
         editor.set(case_id, key, value)
     for case_id in asked["delete"]:

@@ -52,8 +52,9 @@ class LoadedConfig:
     locator: Locator
 
 
-def load_config(path: Path, assignments: Sequence[str] = ()) -> LoadedConfig:
-    document = parse(_read(path), str(path))
+def load_config(path: Path, assignments: Sequence[str] = (), text: str | None = None) -> LoadedConfig:
+    """`text` stands in for the file's own, to try a change before it is written."""
+    document = parse(read_config(path) if text is None else text, str(path))
     if not isinstance(document.data, dict):
         raise UserError(Problem("not a config, which has at least name, ingest and map.", file=str(path)))
     problems = document.problems
@@ -81,7 +82,7 @@ def _only_for_calling(option: OptionPath) -> bool:
     return False
 
 
-def _read(path: Path) -> str:
+def read_config(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise UserError(f"larger than {MAX_BYTES:,} bytes, so not a config.")

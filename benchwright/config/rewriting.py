@@ -15,8 +15,18 @@ from benchwright.tables.files import replacing
 
 
 def rewrite(path: Path, option: OptionPath, changes: dict[str, Any]) -> None:
+    write_config(path, with_options(decode(path.read_bytes()), path, option, changes))
+
+
+def write_config(path: Path, text: str) -> None:
+    """With the line ends that the file has."""
+    newline = "\r\n" if "\r\n" in decode(path.read_bytes()) else "\n"
+    with replacing(path) as temporary:
+        temporary.write_text(text, encoding="utf-8", newline=newline)
+
+
+def with_options(text: str, path: Path, option: OptionPath, changes: dict[str, Any]) -> str:
     """Sets options in the mapping at `option`. None removes one."""
-    text = decode(path.read_bytes())
     yaml = YAML()
     yaml.preserve_quotes, yaml.width = True, 10_000
     try:
@@ -33,7 +43,7 @@ def rewrite(path: Path, option: OptionPath, changes: dict[str, Any]) -> None:
         holder = holder[step]
     for name, value in changes.items():
         if value is None:
-            holder.pop(name, None)
+            _remove(holder, name)
         else:
             literal = isinstance(value, str) and "\n" in value and not holder.fa.flow_style()
             # What follows a mapping's last option is kept as that option's comment, so a new one goes before it.
@@ -43,5 +53,18 @@ def rewrite(path: Path, option: OptionPath, changes: dict[str, Any]) -> None:
                 LiteralScalarString(value) if literal else value,
             )
     yaml.dump(document, written := io.StringIO())
-    with replacing(path) as temporary:
-        temporary.write_text(written.getvalue(), encoding="utf-8", newline="\r\n" if "\r\n" in text else "\n")
+    return written.getvalue()
+
+
+def _remove(holder: Any, name: str) -> None:
+    """The comments after an option hang on it, so they pass to the one before."""
+    if name not in holder:
+        return
+    names, comments = list(holder), holder.ca.items.pop(name, [None] * 4)
+    del holder[name]
+    if comments[2] and (at := names.index(name)):
+        before = holder.ca.items.setdefault(names[at - 1], [None] * 4)
+        if before[2]:
+            before[2].value += comments[2].value.removeprefix("\n")
+        else:
+            before[2] = comments[2]

@@ -10,6 +10,11 @@ from benchwright.errors import OptionPath, Problem
 _VARIABLE = re.compile(r"\$(?P<escaped>\$)?\{(?P<name>[A-Za-z_][A-Za-z0-9_]*)(?::-(?P<default>[^}]*))?\}")
 
 
+def literal(text: str) -> str:
+    """What to write in a config so that it reads as this very text."""
+    return _VARIABLE.sub(lambda found: "$" + found[0], text)
+
+
 @dataclass
 class Expansion:
     environment: Mapping[str, str]

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, PrivateAttr, field_validator
 
+from benchwright.benchmark.case import Case
 from benchwright.criteria.base import Criterion, Subject, unknown_keys
 from benchwright.criteria.sql.connections import Connections
 from benchwright.criteria.sql.difference import Difference, difference, kept_rows
@@ -16,7 +17,7 @@ from benchwright.criteria.sql.query import Database, DatabaseFailed, Limits, Que
 from benchwright.criteria.sql.sqlite import Sqlite
 from benchwright.errors import CaseFailed, Problem
 from benchwright.models.calls import Trace
-from benchwright.results import Result, passed, pending
+from benchwright.results import KeptTable, Result, passed, pending
 from benchwright.setting import Setting
 from benchwright.templates import Template, TemplateText, as_url_part
 from benchwright.text import as_text, count
@@ -142,6 +143,26 @@ class SqlResult(Criterion):
         if result.rows and subject.setting.keep_rows is not None:
             result.rows.until = time.time() + subject.setting.keep_rows
         return result
+
+    def reference_key(self) -> str:
+        return self.keys.get("expected_sql", "expected_sql")
+
+    async def reference_rows(self, case: Case) -> KeptTable | None:
+        """The first rows that a case's expected SQL returns. Raises CaseFailed."""
+        limits, sql = self._limits(), _unfenced(as_text(self.key(case, "expected_sql")))
+        if not sql:
+            raise CaseFailed("The case has no expected SQL.")
+        try:
+            database = self._connections.open(self._address.text(case.values))
+
+            def query() -> Rows:
+                with database.snapshot(limits) as run:
+                    return run(sql)
+
+            rows = await self._connections.use(database, limits, query, 1)
+        except (QueryFailed, DatabaseFailed) as error:
+            raise CaseFailed(f"The SQL fails: {error}.") from None
+        return kept_rows(rows, None, Difference("")).expected
 
     def _judge(self, database: Database, limits: Limits, expected_sql: str, sql: str, trace: Trace) -> Result:
         expected = actual = found = None

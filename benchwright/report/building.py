@@ -93,14 +93,23 @@ def side_by_side(drafts: "Sequence[Draft]") -> list[Row]:
         for name in names
         if len({as_text(draft.options.get(name)) for draft in drafts}) > 1
     ]
-    samples = [{row["case_id"]: row for row in draft.sample or []} for draft in drafts]
-    for case_id, row in (samples[0] | samples[-1]).items():
+    for case_id, (before, after) in samples_by_case(drafts).items():
         made = {
-            f"Draft {draft.number}": values(found[case_id]["after"], 2000) if case_id in found else ""
-            for draft, found in zip(drafts, samples, strict=True)
+            f"Draft {draft.number}": values(after[draft.number], 2000) if draft.number in after else ""
+            for draft in drafts
         }
-        rows.append({"Case": case_id, "Before": values(row["before"])} | made)
+        rows.append({"Case": case_id, "Before": values(before)} | made)
     return rows
+
+
+def samples_by_case(drafts: "Sequence[Draft]") -> dict[str, tuple[dict[str, Any], dict[int, Any]]]:
+    """Each sampled case's values before, and what each draft made of them."""
+    found: dict[str, tuple[dict[str, Any], dict[int, Any]]] = {}
+    for draft in drafts:
+        for row in draft.sample or []:
+            after = found[row["case_id"]][1] if row["case_id"] in found else {}
+            found[row["case_id"]] = row["before"], after | {draft.number: row["after"]}
+    return found
 
 
 def drafts(found: "Sequence[Draft]", current: str, approved: str | None) -> list[Row]:

@@ -14,17 +14,27 @@ _NOT_PLAINLY_TEXT = re.compile(r"|NULL|True|False|[-+.\deE]*\d[-+.\deE]*|[\s'].*
 
 
 def print_details(screen: Screen, result: Result) -> None:
-    details = {words(name): value for name, value in (result.details or {}).items() if value not in (None, "", [], {})}
-    tables = {name: value for name, value in details.items() if _is_table(value)}
-    screen.labelled((name, _lines(value)) for name, value in details.items() if name not in tables)
-    for name, items in tables.items():
-        columns = list(dict.fromkeys(key for item in items for key in item))
-        _table(screen, name, list(map(words, columns)), [[_lines(item.get(key)) for key in columns] for item in items])
+    lines, tables = laid_out(result)
+    screen.labelled(lines)
+    for table in tables:
+        _table(screen, *table)
     if result.rows:
         _rows(screen, "Expected", result.rows.expected, "the target's result")
         _rows(screen, "Returned", result.rows.actual, "the expected result")
     if tables or result.rows:
         screen.line()
+
+
+def laid_out(result: Result) -> tuple[list[tuple[str, str]], list[tuple[str, list[str], list[list[str]]]]]:
+    """Its details: labelled lines, and tables with their heading, columns and rows."""
+    details = {words(name): value for name, value in (result.details or {}).items() if value not in (None, "", [], {})}
+    tables = []
+    for name, items in details.items():
+        if _is_table(items):
+            columns = list(dict.fromkeys(key for item in items for key in item))
+            rows = [[_lines(item.get(key)) for key in columns] for item in items]
+            tables.append((name, list(map(words, columns)), rows))
+    return [(name, _lines(value)) for name, value in details.items() if not _is_table(value)], tables
 
 
 def _is_table(value: Any) -> bool:
@@ -38,14 +48,18 @@ def _lines(value: Any) -> str:
 def _rows(screen: Screen, side: str, table: KeptTable | None, other: str) -> None:
     if table is None:
         return
-    heading = f"{side}: {count(table['total'], 'row')}"
-    heading += f", of which {len(table['rows']):,} are kept" if len(table["rows"]) < table["total"] else ""
+    heading = f"{side}: {extent(table)}"
     heading += f". * marks those that {other} lacks." if table["differing"] else "."
-    rows = [["*" if at < table["differing"] else "", *map(_cell, row)] for at, row in enumerate(table["rows"])]
+    rows = [["*" if at < table["differing"] else "", *map(sql_cell, row)] for at, row in enumerate(table["rows"])]
     _table(screen, heading, ["", *table["columns"]], rows)
 
 
-def _cell(value: Any) -> str:
+def extent(table: KeptTable) -> str:
+    kept = f", of which {len(table['rows']):,} are kept" if len(table["rows"]) < table["total"] else ""
+    return count(table["total"], "row") + kept
+
+
+def sql_cell(value: Any) -> str:
     """NULL, '' and 'NULL' differ, as do 1 and '1'."""
     if isinstance(value, str):
         return f"'{value}'" if _NOT_PLAINLY_TEXT.fullmatch(value) else value

@@ -21,7 +21,7 @@ def print_tree(screen: Screen, tree: Node) -> None:
 
     def draw(node: Node, branch: str, guide: str) -> None:
         screen.line(branch + " ".join(_heading(node).split()), "red" if "error" in node else "")
-        lines = [(harmless(" ".join(label.split())), harmless(text)) for label, text in _body(node)]
+        lines = [(harmless(" ".join(label.split())), harmless(text)) for label, text in body_of(node)]
         width = max((cell_len(label) + 2 for label, _ in lines if label), default=0)
         margin = guide + ("│  " if node["children"] else "   ")
         for label, text in lines:
@@ -38,6 +38,11 @@ def print_tree(screen: Screen, tree: Node) -> None:
 
 def _heading(node: Node) -> str:
     name = f"{node['kind']} {node['name']}" if node["kind"] in ("case", "tool") else node["name"]
+    verdict = f": {standing(node['status'], node.get('score'))}" if "status" in node else ""
+    return name + verdict + (f" ({', '.join(facts)})" if (facts := facts_of(node)) else "")
+
+
+def facts_of(node: Node) -> list[str]:
     facts = ["from the cache"] if node.get("cached") else [f"{node['seconds']:g} s"] if "seconds" in node else []
     if "first_event" in node:
         facts.append(f"{count(node.get('events', 0), 'event')}, the first after {node['first_event']:g} s")
@@ -49,11 +54,10 @@ def _heading(node: Node) -> str:
         facts.append(f"throttled {count(throttled, 'time')}")
     if "made_in" in node:
         facts.append(f"made in trace {node['made_in']}")
-    verdict = f": {standing(node['status'], node.get('score'))}" if "status" in node else ""
-    return name + verdict + (f" ({', '.join(facts)})" if facts else "")
+    return facts
 
 
-def _body(node: Node) -> Iterator[tuple[str, str]]:
+def body_of(node: Node) -> Iterator[tuple[str, str]]:
     """A target's inputs and outputs, and a criterion's reason, stand above the tree."""
     given: Any = node.get("input")
     parts: list[tuple[str, Any]]

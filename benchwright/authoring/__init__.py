@@ -1,0 +1,1 @@
+"""Changing a benchmark from outside its files: edits, uploads and steps. Each ends up in the files in git."""

@@ -1,0 +1,70 @@
+"""The templates, and what they may call. Everything that they print is escaped."""
+
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from benchwright.benchmark.origin import in_words
+from benchwright.evaluation.trace_tree import trace_tree
+from benchwright.report import building, details, rows, trace, wording
+from benchwright.results import trace_id
+from benchwright.text import as_text, clip, count, digest
+from benchwright.web.charts import Scale
+from benchwright.web.marking import mark
+
+STATIC = Path(__file__).with_name("static")
+
+
+def url(path: str, /, **query: Any) -> str:
+    given = {name: value for name, value in query.items() if value not in (None, "", False)}
+    return f"{path}?{urlencode(given, safe='/')}" if given else path
+
+
+def draw(template: str, /, **values: Any) -> bytes:
+    return _templates().get_template(template).render(values).encode(errors="replace")
+
+
+def _when(moment: datetime) -> str:
+    return f"{moment.astimezone():%Y-%m-%d %H:%M}"
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=FileSystemLoader(STATIC.with_name("templates")),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    templates.filters |= {
+        "text": as_text,
+        "brief": wording.brief,
+        "clip": clip,
+        "counted": count,
+        "figure": rows.figure,
+        "number": "{:,}".format,
+        "origin": in_words,
+        "pair": lambda value: (value, value),
+        "when": _when,
+        "words": wording.words,
+    }
+    templates.globals |= {
+        "assets": digest([file.read_text("utf-8") for file in sorted(STATIC.iterdir())], 8),
+        "building": building,
+        "details": details,
+        "mark": mark,
+        "rows": rows,
+        "Scale": Scale,
+        "trace": trace,
+        "trace_id": trace_id,
+        "trace_tree": trace_tree,
+        "url": url,
+        "wording": wording,
+    }
+    return templates

@@ -1,0 +1,52 @@
+"""Where two texts differ, word by word."""
+
+import re
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+MOST_WORDS = 1500
+"""Matching takes time with the square of the length, so longer texts are matched by sentence, then not at all."""
+_WORDS = re.compile(r"\w+|\s+|.", re.DOTALL)
+_SENTENCES = re.compile(r"[^.!?\n]+[.!?\n]*|.", re.DOTALL)
+
+
+class Piece(NamedTuple):
+    text: str
+    differs: bool
+
+
+Marked = tuple[list[Piece], list[Piece]]
+
+
+def mark(before: str, after: str) -> Marked:
+    """Each side's pieces add up to its text."""
+    if before == after:
+        return [Piece(before, False)], [Piece(after, False)]
+    budget = 4 * MOST_WORDS
+    sides: Marked = [], []
+    for old, new, differs in _runs(_SENTENCES.findall(before), _SENTENCES.findall(after)):
+        old_words, new_words = (_WORDS.findall(old), _WORDS.findall(new)) if differs else ([], [])
+        budget -= len(old_words) + len(new_words)
+        for *texts, changed in _runs(old_words, new_words) if differs and budget > 0 else [(old, new, differs)]:
+            for pieces, text in zip(sides, texts, strict=True):
+                _add(pieces, Piece(text, changed))
+    return sides
+
+
+def _runs(old: list[str], new: list[str]) -> list[tuple[str, str, bool]]:
+    if max(len(old), len(new)) > MOST_WORDS:
+        return [("".join(old), "".join(new), True)]
+    # Spaces would match everywhere, and so would what a long text repeats.
+    matcher = SequenceMatcher(str.isspace, old, new, autojunk=len(new) > 300)
+    return [("".join(old[a:b]), "".join(new[c:d]), tag != "equal") for tag, a, b, c, d in matcher.get_opcodes()]
+
+
+def _add(pieces: list[Piece], piece: Piece) -> None:
+    """Changed words with only a space between them are one change."""
+    if not piece.text:
+        return
+    if piece.differs and len(pieces) > 1 and pieces[-1] == Piece(" ", False):
+        piece = Piece(pieces.pop().text + piece.text, True)
+    if pieces and pieces[-1].differs == piece.differs:
+        piece = Piece(pieces.pop().text + piece.text, piece.differs)
+    pieces.append(piece)
