@@ -2,14 +2,15 @@
 
 import asyncio
 import threading
-from collections.abc import Awaitable, Callable
-from contextlib import AsyncExitStack
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import AsyncExitStack, contextmanager
 from pathlib import Path
 from typing import TypeVar
 
 from benchwright.config.load import load_config, read_config
 from benchwright.config.rewriting import write_config
 from benchwright.errors import UserError
+from benchwright.locks import locked_folder
 from benchwright.session import Session
 
 T = TypeVar("T")
@@ -46,12 +47,19 @@ def build_with(config: Path, work: Callable[[Session], T], text: str | None = No
     return ask(config, at_once, text)
 
 
+@contextmanager
+def changing(config: Path) -> Iterator[None]:
+    """Held while a config or its edits are read, changed and written, as `benchwright edit` holds it."""
+    with _ONE_AT_A_TIME, locked_folder(config.parent):
+        yield
+
+
 def text_of(config: Path) -> str:
     return read_config(config).replace("\r\n", "\n")
 
 
 def amend(config: Path, text: str) -> None:
-    """Writes the config anew, unless `benchwright build` would then refuse it. The caller holds its folder's lock."""
+    """Writes the config anew, unless `benchwright build` would then refuse it. Only while `changing`."""
 
     def check(session: Session) -> None:
         if loose := session.builder.survey.loose_edits:

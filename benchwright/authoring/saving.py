@@ -5,10 +5,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from benchwright.authoring.opening import build_with
+from benchwright.authoring.opening import changing, build_with
 from benchwright.benchmark.editing import Change, Editor
 from benchwright.benchmark.records import write_records
-from benchwright.locks import locked_folder
 from benchwright.session import Session
 from benchwright.text import digest
 
@@ -74,7 +73,7 @@ def save(config: Path, unsaved: Unsaved, user: str, *, trial: bool = False) -> S
             write_records(session.builder.recipe.edits_file, editor.edits)
         return Saved(changes=editor.changes, conflicts=[])
 
-    with locked_folder(config.parent):
+    with changing(config):
         return build_with(config, work)
 
 

@@ -4,22 +4,17 @@ from functools import reduce
 from pathlib import Path
 from typing import Any
 
-from benchwright.authoring.opening import amend, build_with, text_of
+from benchwright.authoring.opening import changing, amend, build_with, text_of
 from benchwright.config.entries import with_entry, without_entry
 from benchwright.config.load import load_config
 from benchwright.config.plugins import registered
 from benchwright.config.rewriting import with_options
 from benchwright.config.variables import Expansion, literal
 from benchwright.errors import UserError
-from benchwright.locks import locked_folder
 from benchwright.session import Session
 from benchwright.text import digest, map_texts, nfc
 from benchwright.tools.base import Step
 from benchwright.tools.validator import Validator
-
-
-class StepChanged(UserError):
-    """Someone else has changed the step since it was read."""
 
 
 def tools() -> dict[str, type[Step]]:
@@ -41,7 +36,7 @@ def put_step(config: Path, tool: str, options: dict[str, Any], seen: str | None)
     A step that changes awaits approval, so that no schedule makes it in full while it is being tried. Gives the new hash.
     """
     name = nfc(str(options.get("name") or ""))
-    with locked_folder(config.parent):
+    with changing(config):
         text, steps = text_of(config), {step.name: option for option, step in load_config(config).config.steps}
         if seen is None:
             if name in steps:
@@ -58,13 +53,13 @@ def put_step(config: Path, tool: str, options: dict[str, Any], seen: str | None)
 
 
 def remove_step(config: Path, name: str, seen: str) -> None:
-    with locked_folder(config.parent):
+    with changing(config):
         _unchanged(config, name, seen)
         amend(config, without_entry(text_of(config), load_config(config).config.step(name)[0]))
 
 
 def restore_draft(config: Path, name: str, number: int, seen: str) -> None:
-    with locked_folder(config.parent):
+    with changing(config):
         _unchanged(config, name, seen)
         build_with(config, lambda session: session.builder.drafts.restore(session.config.step(name)[1], number))
 
@@ -80,7 +75,7 @@ def approve_step(config: Path, name: str, seen: str, user: str) -> None:
 
 def _unchanged(config: Path, name: str, seen: str) -> dict[str, Any]:
     if digest(present := written(config, name)) != seen:
-        raise StepChanged(
+        raise UserError(
             f"someone has changed the step {name} since this page was opened. Nothing was written. "
             "Open the step in another tab to see their version: yours is still in this form."
         )

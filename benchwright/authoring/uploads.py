@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from benchwright.authoring.opening import amend, text_of
+from benchwright.authoring.opening import changing, amend, text_of
 from benchwright.authoring.standing import Standing
 from benchwright.benchmark.case import CASE_ID, Role
 from benchwright.benchmark.propose import propose
@@ -20,7 +20,6 @@ from benchwright.config.load import load_config
 from benchwright.config.sources import Constant
 from benchwright.config.variables import literal
 from benchwright.errors import UserError
-from benchwright.locks import locked_folder
 from benchwright.tables.cells import Cell, fold
 from benchwright.tables.formats import kind_of
 from benchwright.tables.read import read_table
@@ -113,7 +112,7 @@ def inspect(standing: Standing, file: Path, sheet: str | None, header_row: int |
 
 def append(config: Path, standing: Standing, file: Path, mapping: Mapping) -> Path:
     """Gives the file's place in the project."""
-    with locked_folder(config.parent):
+    with changing(config):
         options = load_config(config).config
         for source in options.ingest:
             same_part = source.sheet == mapping.sheet or len(sheets_of(file)) < 2

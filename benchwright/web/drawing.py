@@ -1,5 +1,6 @@
 """The templates, and what they may call. Everything that they print is escaped."""
 
+import json
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -10,11 +11,12 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from benchwright.benchmark.origin import in_words
 from benchwright.evaluation.trace_tree import trace_tree
-from benchwright.report import building, details, rows, trace, wording
+from benchwright.report import building, comparing, details, rows, trace, wording
 from benchwright.results import trace_id
-from benchwright.text import as_text, clip, count, digest
+from benchwright.store.run import Run
+from benchwright.text import as_text, clip, count, digest, whole
 from benchwright.web.charts import Scale
-from benchwright.web.marking import mark
+from benchwright.web.marking import excerpts, mark
 
 STATIC = Path(__file__).with_name("static")
 
@@ -26,6 +28,19 @@ def url(path: str, /, **query: Any) -> str:
 
 def draw(template: str, /, **values: Any) -> bytes:
     return _templates().get_template(template).render(values).encode(errors="replace")
+
+
+def _laid_out(value: Any) -> str:
+    """A list or mapping gets a line for each item."""
+    return json.dumps(value, ensure_ascii=False, indent=2) if isinstance(value, list | dict) else as_text(value)
+
+
+def _reference_sql(run: Run, criterion: str) -> str | None:
+    """The key that holds a criterion's expected SQL, if it compares queries."""
+    if run.definitions[criterion].type != "sql_result":
+        return None
+    options = run.config.get("evaluate", {}).get("criteria", {}).get(criterion, {})
+    return str((options.get("keys") or {}).get("expected_sql", "expected_sql"))
 
 
 def _when(moment: datetime) -> str:
@@ -48,17 +63,22 @@ def _templates() -> Environment:
         "clip": clip,
         "counted": count,
         "figure": rows.figure,
+        "laid_out": _laid_out,
         "number": "{:,}".format,
         "origin": in_words,
         "pair": lambda value: (value, value),
         "when": _when,
+        "whole": whole,
         "words": wording.words,
     }
     templates.globals |= {
         "assets": digest([file.read_text("utf-8") for file in sorted(STATIC.iterdir())], 8),
         "building": building,
+        "comparing": comparing,
         "details": details,
+        "excerpts": excerpts,
         "mark": mark,
+        "reference_sql": _reference_sql,
         "rows": rows,
         "Scale": Scale,
         "trace": trace,

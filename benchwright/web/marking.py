@@ -2,7 +2,10 @@
 
 import re
 from difflib import SequenceMatcher
+from os.path import commonprefix
 from typing import NamedTuple
+
+from benchwright.text import clip
 
 MOST_WORDS = 1500
 """Matching takes time with the square of the length, so longer texts are matched by sentence, then not at all."""
@@ -31,6 +34,14 @@ def mark(before: str, after: str) -> Marked:
             for pieces, text in zip(sides, texts, strict=True):
                 _add(pieces, Piece(text, changed))
     return sides
+
+
+def excerpts(before: str, after: str, length: int = 240) -> Marked:
+    """From a little before the first difference."""
+    alike = len(commonprefix([before, after])) if before != after else 0
+    start = before.rfind(" ", max(0, alike - 60), alike - 30) + 1 or alike - 30 if alike > length * 0.6 else 0
+    old, new = (clip("…" * bool(start) + " ".join(text[start : start + 2 * length].split()), length) for text in (before, after))
+    return mark(old, new)
 
 
 def _runs(old: list[str], new: list[str]) -> list[tuple[str, str, bool]]:

@@ -1,6 +1,7 @@
 """The AI tools: choosing one, its form, its drafts, and starting it."""
 
 from typing import Any, Literal
+from uuid import UUID
 
 from fastapi import APIRouter, Response
 from pydantic import BaseModel
@@ -10,6 +11,7 @@ from benchwright.errors import UserError
 from benchwright.text import digest
 from benchwright.tools.prompts import load_template, shipped
 from benchwright.tools.validator import SCALES
+from benchwright.web import flow_runs
 from benchwright.web.drawing import url
 from benchwright.web.step_form import form_for, new_form
 from benchwright.web.visit import Visit
@@ -81,12 +83,12 @@ def change_step(visit: Visit, config: str, change: StepChange) -> dict[str, Any]
     if change.action == "build":
         steps.approve_step(path, name, seen, user)
     try:
-        flow = visit.site.launcher.start(config, name if change.action == "sample" else None, user)
+        flow = flow_runs.start(visit.site.workspace, config, name if change.action == "sample" else None, user)
     except UserError as error:
         return {"go": url("/tools/step", config=config, name=name), "said": f"Written, and not started: {error}"}
     return {"go": url("/tools/step", config=config, name=name, flow=flow)}
 
 
 @router.get("/tools/progress")
-def progress(visit: Visit, flow: str) -> Response:
-    return visit.draw("progress.html", progress=visit.site.launcher.progress(flow))
+def progress(visit: Visit, flow: UUID) -> Response:
+    return visit.draw("progress.html", progress=flow_runs.progress(flow))

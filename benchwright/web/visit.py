@@ -26,7 +26,9 @@ class _Visit:
 
     @property
     def name(self) -> str:
-        return clip(harmless(nfc(" ".join(unquote(self.request.cookies.get(NAME_COOKIE, "")).split()))), 80)
+        """As it was given on a page, or else beside the password."""
+        given = unquote(self.request.cookies.get(NAME_COOKIE, "")) or self.request.scope.get("user") or ""
+        return clip(harmless(nfc(" ".join(given.split()))), 80)
 
     @property
     def signature(self) -> str:
