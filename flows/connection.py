@@ -1,12 +1,16 @@
 """Pointing Prefect at a server. Prefect reads its settings on import, so this must not import it."""
 
+import asyncio
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from benchwright.environment import ADDED, USER_ENVIRONMENT
+from benchwright.locks import is_locked
 from benchwright.server.control import Server, using_server
+from benchwright.server.home import Home
 from benchwright.server.reach import Reach
+from benchwright.store.store import Store
 from benchwright.workspace import Workspace
 
 
@@ -39,3 +43,12 @@ def hand_down() -> None:
     """Readies the environment for the flow runs that this process starts."""
     os.environ["PYTHONSAFEPATH"] = "1"  # Keeps the project's modules from standing in for Prefect's own.
     os.environ[ADDED] = ",".join(os.environ.keys() - USER_ENVIRONMENT.keys() | {ADDED})
+
+
+def renew_artifacts_if_up(store: Store) -> None:
+    """Starts no server. If none is up, the next flow run does this."""
+    if os.environ.get("PREFECT_API_URL") or is_locked(Home(store.workspace.path / "server").alive):
+        with reporting_to_prefect(store.workspace):
+            from benchwright.flows.renewal import renew_artifacts
+
+            asyncio.run(renew_artifacts(store))

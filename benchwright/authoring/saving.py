@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from benchwright.authoring.opening import changing, build_with
+from benchwright.authoring.opening import build_with, changing
 from benchwright.benchmark.editing import Change, Editor
 from benchwright.benchmark.records import write_records
 from benchwright.session import Session

@@ -4,7 +4,7 @@ from functools import reduce
 from pathlib import Path
 from typing import Any
 
-from benchwright.authoring.opening import changing, amend, build_with, text_of
+from benchwright.authoring.opening import amend, build_with, changing, text_of
 from benchwright.config.entries import with_entry, without_entry
 from benchwright.config.load import load_config
 from benchwright.config.plugins import registered

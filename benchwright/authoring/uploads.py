@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from benchwright.authoring.opening import changing, amend, text_of
+from benchwright.authoring.opening import amend, changing, text_of
 from benchwright.authoring.standing import Standing
 from benchwright.benchmark.case import CASE_ID, Role
 from benchwright.benchmark.propose import propose

@@ -50,7 +50,14 @@ def table(visit: Visit, config: str, q: str = "", page: int = 1, left_out: bool 
             for at in found[paging.rows]
         ]
     return visit.draw(
-        "benchmark.html", config=config, standing=standing, cases=shown, paging=paging, q=q, left_out=left_out, seen=seen
+        "benchmark.html",
+        config=config,
+        standing=standing,
+        cases=shown,
+        paging=paging,
+        q=q,
+        left_out=left_out,
+        seen=seen,
     )
 
 

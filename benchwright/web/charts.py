@@ -41,7 +41,9 @@ class Scale:
 
     @property
     def ticks(self) -> list[float]:
-        return [round(self.low + at * self.step, 6) + 0.0 for at in range(round((self.high - self.low) / self.step) + 1)]
+        return [
+            round(self.low + at * self.step, 6) + 0.0 for at in range(round((self.high - self.low) / self.step) + 1)
+        ]
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,9 @@ def write_report(stored: StoredRun, path: Path, store: Store) -> None:
 
     # By case id, the repetitions that the lists show: the baseline's, and the run's own.
     shown = {case.attempts[0].case.id: (case.telling[0].repetition,) * 2 for case in listed[1]}
-    shown |= {one.case_id: (one.baseline.repetition, one.candidate.repetition) for _, one, _ in (moved[1] if moved else ())}
+    shown |= {
+        one.case_id: (one.baseline.repetition, one.candidate.repetition) for _, one, _ in (moved[1] if moved else ())
+    }
     sides: dict[str, list[tuple[Run, Attempt]]] = {case_id: [] for case_id in shown}
     for at, side in enumerate((baseline, stored)):
         for attempt in side.attempts(shown) if side else ():

@@ -53,7 +53,9 @@ def review(visit: Visit, run_id: str, case: str | None = None, criterion: str = 
     require_finished(stored)
     run, queue = visit.site.summary(stored), awaiting(stored)
     with visit.site.labelling:
-        place = claims.choose(run.id, visit.name, queue) if case is None else _place(stored, case, criterion, repetition)
+        place = (
+            claims.choose(run.id, visit.name, queue) if case is None else _place(stored, case, criterion, repetition)
+        )
         if place:
             claims.hold(run.id, visit.name, place)
     at = queue.index(place) if place and place in queue else -1
@@ -67,7 +69,8 @@ def review(visit: Visit, run_id: str, case: str | None = None, criterion: str = 
         left=len(queue),
         coming=(queue[max(0, at) :] + queue[: max(0, at)])[:LISTED_NEXT],
         following=claims.choose(run.id, visit.name, [one for one in queue if one != place], max(0, at)),
-        last=last and (Place(stored.scores.case_ids[last[0][0]], last[0][1] + 1, stored.scores.criteria[last[0][2]]), last[1]),
+        last=last
+        and (Place(stored.scores.case_ids[last[0][0]], last[0][1] + 1, stored.scores.criteria[last[0][2]]), last[1]),
         others=claims.of_others(run.id, visit.name),
         link=lambda one: _address(run.id, one),
     )

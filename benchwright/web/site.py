@@ -44,7 +44,9 @@ class Site:
 
     def weighed(self, baseline: StoredRun, candidate: StoredRun) -> Weighed:
         stamps = self.store.stamp(baseline.run), self.store.stamp(candidate.run)
-        return self._weighed.get((baseline.run.id, candidate.run.id), stamps, partial(weigh, baseline, candidate, self.store))
+        return self._weighed.get(
+            (baseline.run.id, candidate.run.id), stamps, partial(weigh, baseline, candidate, self.store)
+        )
 
     def summary(self, stored: StoredRun) -> Run:
         """The stored one serves, unless labels have come since."""

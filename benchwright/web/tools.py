@@ -78,7 +78,10 @@ def change_step(visit: Visit, config: str, change: StepChange) -> dict[str, Any]
         return {"go": url("/tools", config=config), "said": f"The step {name} is removed from {config}."}
     if change.action == "restore":
         steps.restore_draft(path, name, change.draft, change.seen or "")
-        return {"go": url("/tools/step", config=config, name=name), "said": f"Draft {change.draft} is back in {config}."}
+        return {
+            "go": url("/tools/step", config=config, name=name),
+            "said": f"Draft {change.draft} is back in {config}.",
+        }
     seen = steps.put_step(path, change.tool, change.options, change.seen)
     if change.action == "build":
         steps.approve_step(path, name, seen, user)

@@ -51,7 +51,9 @@ def weigh(baseline: StoredRun, candidate: StoredRun, store: Store) -> Weighed:
     return Weighed(outcome, Movement(Pairing(baseline, candidate, duel)))
 
 
-def run_cases(stored: StoredRun, asked: Selection, page: int, size: int = PAGE_CASES) -> tuple[Paging, list[ListedCase]]:
+def run_cases(
+    stored: StoredRun, asked: Selection, page: int, size: int = PAGE_CASES
+) -> tuple[Paging, list[ListedCase]]:
     rows, scores = listed_rows(stored, asked), stored.scores
     paging, criteria = Paging(len(rows), page, size), [asked.criterion] if asked.criterion else scores.criteria
     found = {scores.case_ids[row]: ListedCase([], criteria) for row in rows[paging.rows]}
