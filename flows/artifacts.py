@@ -30,14 +30,14 @@ LAST_SECONDS = 20
 """How long the end of a flow waits for artifacts that are still on their way."""
 
 
-def _slug(name: str) -> str:
+def slug(name: str) -> str:
     """Prefect allows only [a-z0-9-] in a key. The hash keeps two Korean names apart."""
     plain = re.sub("[^a-z0-9]+", "-", name.lower()).strip("-")
     return plain if name.isascii() and plain else f"{plain}-{digest(name, 6)}".lstrip("-")
 
 
 def artifact_key(pipeline: str, name: str) -> str:
-    return f"{_slug(pipeline)}-{_slug(name)}"
+    return f"{slug(pipeline)}-{slug(name)}"
 
 
 class Artifacts:

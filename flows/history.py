@@ -19,6 +19,7 @@ from benchwright.errors import Exit
 from benchwright.flows.artifacts import Artifacts, publishing
 from benchwright.flows.cancelling import cancellable
 from benchwright.flows.events import announce
+from benchwright.flows.limits import sharing_limits
 from benchwright.flows.renewal import renew_artifacts
 from benchwright.redaction import without_secrets
 from benchwright.report.wording import headline
@@ -37,7 +38,7 @@ async def in_history(
         for killed in resumed | session.store.flow_runs_of_killed(session.config.name):
             await _close_if_open(UUID(killed))
         await renew_artifacts(session.store)
-        async with publishing(session.config.name, session.outcome.warnings) as artifacts:
+        async with publishing(session.config.name, session.outcome.warnings) as artifacts, sharing_limits(session):
             yield session, artifacts
             session.conclude()
         announce(session.outcome)

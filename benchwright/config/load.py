@@ -56,7 +56,7 @@ class LoadedConfig:
 
 def load_config(path: Path, assignments: Sequence[str] = (), text: str | None = None) -> LoadedConfig:
     """`text` stands in for the file's own, to try a change before it is written."""
-    document = parse(read_config(path) if text is None else text, str(path))
+    document = read_document(path) if text is None else parse(text, str(path))
     if not isinstance(document.data, dict):
         raise UserError(Problem("not a config, which has at least name, ingest and map.", file=str(path)))
     problems = document.problems
@@ -76,6 +76,10 @@ def load_config(path: Path, assignments: Sequence[str] = (), text: str | None = 
         raise locator.error(problems + unset)
     written = without_secrets(document.data)
     return LoadedConfig(path, config, problems, unset, written, secrets, locator, expansion.problems)
+
+
+def read_document(path: Path) -> Document:
+    return parse(read_config(path), str(path))
 
 
 def _only_for_calling(option: OptionPath) -> bool:
