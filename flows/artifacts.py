@@ -110,6 +110,10 @@ class Artifacts:
         page = markdown.comparison_page(outcome)
         self._send(acreate_markdown_artifact(page, self._key("comparison"), "The comparison and the gates."))
 
+    def pages(self, outcome: Outcome) -> None:
+        if links := markdown.links_page(outcome):
+            self._send(acreate_markdown_artifact(links, self._key("pages"), "The cases, reasons and traces."))
+
     def _table(self, name: str, table: list[dict[str, str]], description: str) -> None:
         if table:
             self._send(acreate_table_artifact(table, self._key(name), description))

@@ -23,6 +23,7 @@ from benchwright.flows.limits import sharing_limits
 from benchwright.flows.renewal import renew_artifacts
 from benchwright.redaction import without_secrets
 from benchwright.report.wording import headline
+from benchwright.server.serving import pages_url
 from benchwright.session import Session, open_session
 
 
@@ -41,6 +42,8 @@ async def in_history(
         async with publishing(session.config.name, session.outcome.warnings) as artifacts, sharing_limits(session):
             yield session, artifacts
             session.conclude()
+            session.outcome.pages = pages_url(session.store.workspace)
+            artifacts.pages(session.outcome)
         announce(session.outcome)
 
 

@@ -52,6 +52,11 @@ def moved_cases(pairing: Pairing) -> Iterator[tuple[str, int, MovedCase]]:
         for sign in (-1, 1)
         for pair in _most_moved(paired.score, sign)
     ]
+    return describe_moves(pairing, chosen)
+
+
+def describe_moves(pairing: Pairing, chosen: list[tuple[str, int, int]]) -> Iterator[tuple[str, int, MovedCase]]:
+    """Of each criterion, direction and place among that criterion's pairs."""
     ids = {pairing.criteria[name].case_ids[pair] for name, _, pair in chosen}
     old, new, duels = (_by_case(stored, ids) for stored in (pairing.baseline, pairing.candidate, pairing.duel))
     for name, sign, pair in chosen:

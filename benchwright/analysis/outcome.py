@@ -39,6 +39,8 @@ class Outcome(BaseModel):
     """What was exported."""
     url: str | None = None
     """The flow run in the Prefect UI."""
+    pages: str | None = None
+    """The address of the pages, while `serve` is up."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property

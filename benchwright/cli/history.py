@@ -92,12 +92,17 @@ def show(run: str, case: str | None, keys: tuple[str, ...], groups: bool, as_jso
 @click.option("--to", required=True, type=click.Path(path_type=Path), metavar="FILE", help="The file to write.")
 @json_option
 def export(run: str, to: Path, as_json: bool) -> None:
-    """Write a run's results (jsonl, csv, xlsx), JUnit (xml), a summary (md), or the whole run (parquet)."""
+    """Write a run's results (jsonl, csv, xlsx), a report (html), JUnit (xml), a summary (md), or all of it (parquet)."""
     from benchwright.report.export import export_run
 
     stored = (store := open_store()).open(run)
     refuse_to_overwrite(to, stored.run.config, (store.workspace.project / stored.run.config_file).parent)
-    export_run(stored, to, store)
+    if to.suffix.lower() == ".html":
+        from benchwright.web.offline import write_report
+
+        write_report(stored, to, store)
+    else:
+        export_run(stored, to, store)
     print_json({"run": stored.run.id, "file": str(to)}) if as_json else click.echo(f"Wrote {to}.")
 
 
@@ -114,6 +119,7 @@ def compare(baseline: str, candidate: str, case: str | None, summaries: tuple[Pa
     from benchwright.report.screen import Screen
     from benchwright.report.terminal import print_benchmark, print_ending
     from benchwright.report.verdicts import print_verdicts
+    from benchwright.server.serving import pages_url
 
     store = open_store()
     sides = {"baseline": store.open(baseline), "candidate": store.open(candidate)}
@@ -122,6 +128,7 @@ def compare(baseline: str, candidate: str, case: str | None, summaries: tuple[Pa
     for path in summaries:
         check_summary(path)
     outcome = weigh_stored_runs(sides["baseline"], sides["candidate"], store)
+    outcome.pages = None if any(side.file for side in sides.values()) else pages_url(store.workspace)
     for path in summaries:
         export_summary(outcome, [sides["candidate"]], path)
     if as_json:

@@ -8,6 +8,7 @@ from benchwright.analysis.comparison import Comparison
 from benchwright.analysis.findings import Finding
 from benchwright.analysis.outcome import Outcome
 from benchwright.report import comparing, rows, wording
+from benchwright.report.links import page_links
 from benchwright.report.rows import Row
 from benchwright.text import harmless
 
@@ -20,6 +21,10 @@ CASES_IN_A_SUMMARY = 3
 def comparison_page(outcome: Outcome) -> str:
     parts = [part for comparison in outcome.comparisons for part in (*_comparison(comparison), *_moved(comparison, 5))]
     return "\n\n".join([*parts, *_gates(outcome), _escaped(wording.headline(outcome))]) + "\n"
+
+
+def links_page(outcome: Outcome) -> str:
+    return "".join(f"- [{_escaped(label)}]({address})\n" for label, address in page_links(outcome))
 
 
 def summary(outcome: Outcome) -> str:

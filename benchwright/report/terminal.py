@@ -10,6 +10,7 @@ from benchwright.analysis.slices import Group, Slice
 from benchwright.building.report import BuildReport
 from benchwright.errors import Exit
 from benchwright.report import building, rows, wording
+from benchwright.report.links import page_links
 from benchwright.report.screen import Screen
 from benchwright.report.verdicts import print_findings, print_verdicts
 from benchwright.store.run import BenchmarkInfo, Run
@@ -126,7 +127,7 @@ def print_ending(screen: Screen, outcome: Outcome, resume: str | None) -> None:
         pending = [run.id for run in outcome.runs if run.status == "needs_review"]
         pending += [comparison.baseline_awaits for comparison in outcome.comparisons if comparison.baseline_awaits]
         steps += [("Review", f"benchwright review {shlex.quote(run)}") for run in dict.fromkeys(pending)]
-    steps += _look_closer(outcome)[:1]
+    steps += _look_closer(outcome)[:1] + page_links(outcome)
     if outcome.url:
         steps.append(("Prefect UI", outcome.url))
     width = max((len(label) for label, _ in steps), default=0)

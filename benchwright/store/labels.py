@@ -99,6 +99,15 @@ class Labels:
             draws=[Draw.model_validate_json(record) for (record,) in drawn],
         )
 
+    def tally(self, run: Run) -> tuple[int, int]:
+        """How many labels and draws `of` would give. Both only ever grow."""
+        labels = self._store.read(select(func.count()).where(tables.labels.c.criterion.in_(_criteria(run))))
+        draws = self._store.read(select(func.count()).where(tables.draws.c.run_id == run.id))
+        return (labels[0][0], draws[0][0]) if labels else (0, 0)
+
+    def runs_with_draws(self) -> set[str]:
+        return {run_id for (run_id,) in self._store.read(select(tables.draws.c.run_id))}
+
     def outdated(self, runs: Iterable[Run]) -> list[Run]:
         """The finished runs whose summary was made before the last label that may bear on it."""
         criterion = tables.labels.c.criterion

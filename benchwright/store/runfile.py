@@ -1,6 +1,7 @@
 """A whole run as one Parquet file: a row for each case and repetition, and the run's record in the file's metadata."""
 
 import json
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import IO, Any
 
@@ -125,6 +126,17 @@ def read_batches(file: IO[bytes], columns: list[str] | None, case_ids: set[str] 
         elif case_ids.intersection(read(group, ["case_id"]).column(0).to_pylist()):
             for batch in read(group, columns).to_batches():
                 yield from only_cases(batch, case_ids)
+
+
+def read_rows(file: IO[bytes], columns: list[str] | None, rows: list[int]) -> Iterator[pa.RecordBatch]:
+    """Each of these rows, which are sorted, as a batch of its own. Only their row groups are read."""
+    parquet, start = pq.ParquetFile(file), 0
+    for group in range(parquet.num_row_groups):
+        stop = start + parquet.metadata.row_group(group).num_rows
+        if wanted := rows[bisect_left(rows, start) : bisect_left(rows, stop)]:
+            table = parquet.read_row_group(group, columns, use_threads=False)
+            yield from (batch for row in wanted for batch in table.slice(row - start, 1).to_batches())
+        start = stop
 
 
 def only_cases(batch: pa.RecordBatch, case_ids: set[str]) -> Iterator[pa.RecordBatch]:

@@ -89,6 +89,11 @@ class Store:
         named = [column == name for column, name in ((runs.pipeline, pipeline), (runs.target, target)) if name]
         return self._runs(runs.stands_in == stand_ins, *named)
 
+    def targets(self) -> list[tuple[str, str]]:
+        """Each pipeline and target that has a run."""
+        runs = tables.runs.c
+        return sorted(map(tuple, self.read(select(runs.pipeline, runs.target).where(~runs.stands_in).distinct())))
+
     def flow_runs_of_killed(self, pipeline: str) -> set[str]:
         recent = islice(self.runs(pipeline), 20)
         return {run.flow_run_id for run in recent if run.flow_run_id and run.stopped == _KILLED}

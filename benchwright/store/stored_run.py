@@ -43,6 +43,11 @@ class StoredRun(ABC):
     def scores(self) -> Scores:
         return Scores.of(self.run, self.batches(COLUMNS)).reviewed(self.run, self.book)
 
+    def read_ahead(self) -> None:
+        """For whoever will ask about it again and again."""
+        self.scores.rows.keys()
+        self.rows_by_value()
+
     def learn(self, reviews: Reviews) -> None:
         """Takes in more labels and draws."""
         labels = {label.id: label for label in (*self.reviews.labels, *reviews.labels)}
@@ -79,6 +84,15 @@ class StoredRun(ABC):
 
     def rows_by_value(self, keys: Sequence[str] = ()) -> dict[str, dict[str, NDArray[np.intp]]]:
         """For each key and each of its values, the rows of `scores`. By default, the metadata with a few values."""
+        if (asked := tuple(keys)) not in self._by_value:
+            self._by_value[asked] = self._rows_by_value(keys)
+        return self._by_value[asked]
+
+    @cached_property
+    def _by_value(self) -> dict[tuple[str, ...], dict[str, dict[str, NDArray[np.intp]]]]:
+        return {}
+
+    def _rows_by_value(self, keys: Sequence[str]) -> dict[str, dict[str, NDArray[np.intp]]]:
         found: dict[str, dict[str, list[int]]] = {key: {} for key in keys}
         cases = (case for batch in self.batches(["case"]) for case in batch.column("case").to_pylist())
         for row, case in enumerate(map(json.loads, islice(cases, 0, None, self.run.repetitions))):
@@ -120,7 +134,12 @@ class FileRun(StoredRun):
     def batches(self, columns: list[str] | None = None, case_ids: set[str] | None = None) -> Iterator[pa.RecordBatch]:
         try:
             with self._open() as file:
-                yield from runfile.read_batches(file, columns, case_ids)
+                if case_ids is not None and "scores" in vars(self):
+                    known, times = self.scores.rows, self.run.repetitions
+                    rows = [known[one] * times + at for one in case_ids if one in known for at in range(times)]
+                    yield from runfile.read_rows(file, columns, sorted(rows))
+                else:
+                    yield from runfile.read_batches(file, columns, case_ids)
         except (pa.ArrowException, OSError) as error:
             raise UserError(f"{self._name} is damaged: {error}") from None
 
