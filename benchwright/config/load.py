@@ -54,8 +54,9 @@ class LoadedConfig:
     """Those of `problems` that are only about a variable which is not set."""
 
 
-def load_config(path: Path, assignments: Sequence[str] = ()) -> LoadedConfig:
-    document = read_document(path)
+def load_config(path: Path, assignments: Sequence[str] = (), text: str | None = None) -> LoadedConfig:
+    """`text` stands in for the file's own, to try a change before it is written."""
+    document = read_document(path) if text is None else parse(text, str(path))
     if not isinstance(document.data, dict):
         raise UserError(Problem("not a config, which has at least name, ingest and map.", file=str(path)))
     problems = document.problems
@@ -78,7 +79,7 @@ def load_config(path: Path, assignments: Sequence[str] = ()) -> LoadedConfig:
 
 
 def read_document(path: Path) -> Document:
-    return parse(_read(path), str(path))
+    return parse(read_config(path), str(path))
 
 
 def _only_for_calling(option: OptionPath) -> bool:
@@ -88,7 +89,7 @@ def _only_for_calling(option: OptionPath) -> bool:
     return False
 
 
-def _read(path: Path) -> str:
+def read_config(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise UserError(f"larger than {MAX_BYTES:,} bytes, so not a config.")

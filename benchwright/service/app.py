@@ -5,6 +5,7 @@ from fastapi import FastAPI
 from benchwright.flows.deployments import Deployments
 from benchwright.pushes.delivery import Subscription
 from benchwright.service.webhook import webhook
+from benchwright.web.app import pages
 from benchwright.workspace import Workspace
 
 
@@ -12,4 +13,5 @@ def create_app(workspace: Workspace, subscription: Subscription | None = None) -
     app = FastAPI(openapi_url=None)
     app.include_router(webhook(subscription, Deployments(workspace).start_push))
     app.state.workspace = workspace
+    app.mount("/", pages(workspace))
     return app
