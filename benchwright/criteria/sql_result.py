@@ -88,7 +88,7 @@ class SqlResult(Criterion):
         return [self._sql(subject), *(subject.case.values[key] for key in self._address.keys)]
 
     def as_reference(self, outputs: dict[str, Any]) -> tuple[str, str]:
-        return self.keys.get("expected_sql", "expected_sql"), _unfenced(self.output(outputs, "sql"))
+        return self.keys.get("expected_sql", "expected_sql"), unfenced(self.output(outputs, "sql"))
 
     async def prepare(self, setting: Setting) -> None:
         self._connections = Connections(setting.folder, setting.gateway, self.concurrency, self.retries)
