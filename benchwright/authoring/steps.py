@@ -33,7 +33,8 @@ def written(config: Path, name: str) -> dict[str, Any]:
 def put_step(config: Path, tool: str, options: dict[str, Any], seen: str | None) -> str:
     """Adds a step, or changes the one whose options had the hash `seen`. An option that is None is removed.
 
-    A step that changes awaits approval, so that no schedule makes it in full while it is being tried. Gives the new hash.
+    A step that changes awaits approval, so that no schedule makes it in full while it is being tried.
+    Gives the new hash.
     """
     name = nfc(str(options.get("name") or ""))
     with changing(config):

@@ -92,7 +92,7 @@ def show(run: str, case: str | None, keys: tuple[str, ...], groups: bool, as_jso
 @click.option("--to", required=True, type=click.Path(path_type=Path), metavar="FILE", help="The file to write.")
 @json_option
 def export(run: str, to: Path, as_json: bool) -> None:
-    """Write a run's results (jsonl, csv, xlsx), a report (html), JUnit (xml), a summary (md), or all of it (parquet)."""
+    """Write a run's results (jsonl, csv, xlsx), a report (html), JUnit (xml), a summary (md), or it all (parquet)."""
     from benchwright.report.export import export_run
 
     stored = (store := open_store()).open(run)

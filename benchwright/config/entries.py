@@ -43,7 +43,7 @@ def without_entry(text: str, option: OptionPath) -> str:
     *names, at = option
     wanted = deepcopy(parse(text, "").data)
     del reduce(lambda holder, name: holder[name], names, wanted)[at]
-    key = node = yaml.compose(text, Loader=yaml.SafeLoader)
+    key = node = _nodes(text)
     for name in names:
         key, node = _pair(node, str(name)) or (key, node)
     items, start = node.value, node.value[at].start_mark.index
@@ -61,7 +61,7 @@ def _inserted(text: str, option: tuple[str, ...], entry: dict[str, Any]) -> str:
     def below(depth: int) -> Any:
         return {option[depth]: below(depth + 1)} if depth < len(option) else [entry]
 
-    node = yaml.compose(text, Loader=yaml.SafeLoader)
+    node = _nodes(text)
     for depth, name in enumerate(option):
         if not (pair := _pair(node, name)):
             before = _SECTIONS[: _SECTIONS.index(name)] if not depth else None
@@ -85,6 +85,10 @@ def _added(text: str, node: Any, values: list[yaml.Node], more: Any, gap: str = 
         return f"{text[:end]}, {_flow(more)[1:-1]}{text[end:]}"
     end = _line_end(text, values[-1])
     return text[:end] + gap + _block(more, node.start_mark.column) + text[end:]
+
+
+def _nodes(text: str) -> Any:
+    return yaml.compose(text, Loader=yaml.SafeLoader)
 
 
 def _pair(mapping: yaml.Node, name: str) -> tuple[Any, Any] | None:

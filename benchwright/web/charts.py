@@ -1,4 +1,4 @@
-"""Where a chart's marks go. Positions across are percentages, so that a chart fits any width and its text keeps its size."""
+"""Where a chart's marks go. Positions across are percentages: a chart fits any width, and its text keeps its size."""
 
 import math
 from collections.abc import Iterable, Sequence

@@ -38,7 +38,7 @@ def mark(before: str, after: str) -> Marked:
 
 def excerpts(before: str, after: str, length: int = 240) -> Marked:
     """From a little before the first difference."""
-    alike = len(commonprefix([before, after])) if before != after else 0
+    alike = len(commonprefix([before, after])) if before != after else 0  # noqa: RUF071  These are no paths.
     start = before.rfind(" ", max(0, alike - 60), alike - 30) + 1 or alike - 30 if alike > length * 0.6 else 0
     old, new = (
         clip("…" * bool(start) + " ".join(text[start : start + 2 * length].split()), length) for text in (before, after)
