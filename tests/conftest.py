@@ -5,6 +5,7 @@ import httpx
 import pytest
 from project import Project
 from scripted_server import ScriptedServer
+from serving import serve  # noqa: F401 (A fixture.)
 
 from benchwright.flows.connection import reporting_to_prefect
 from benchwright.server.control import stop_server

@@ -48,11 +48,11 @@ class Ended:
         return tuple(self.run["criteria"][criterion][name] for name in ("scored", "pending", "errors", "skipped"))
 
 
-def wait_for(condition, seconds=60):
+def wait_for(condition, seconds=60, every=0.02):
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline, "It did not happen in time."
-        time.sleep(0.02)
+        time.sleep(every)
     return found
 
 

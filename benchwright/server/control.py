@@ -53,7 +53,7 @@ class Server:
 
 @contextmanager
 def using_server(workspace: Workspace, reach: Reach | None = None, port: int | None = None) -> Iterator[Server]:
-    """Starts it if need be, and does not wait for it. One that is up with another password, reach or port is replaced."""
+    """Starts it if need be, and does not wait. One that is up with another password, reach or port is replaced."""
     home = Home(workspace.folder("server"))
     with lock(home.in_use, shared=True):
         with lock(home.starting):
