@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from uuid import UUID
@@ -13,6 +14,7 @@ from prefect.client.schemas.filters import DeploymentFilter, DeploymentFilterTag
 from prefect.client.schemas.responses import DeploymentResponse
 from prefect.client.schemas.schedules import CronSchedule
 from prefect.exceptions import ObjectAlreadyExists, ObjectNotFound
+from prefect.settings import get_current_settings
 from prefect.workers.process import ProcessWorker
 
 from benchwright.config.pipeline import Config
@@ -21,6 +23,7 @@ from benchwright.errors import UserError
 from benchwright.flows import deployed
 from benchwright.flows.artifacts import slug
 from benchwright.pushes.delivery import Push
+from benchwright.pushes.git import project_identity
 from benchwright.text import digest
 from benchwright.workspace import Workspace
 
@@ -36,9 +39,12 @@ class Deployments:
     variables: dict[str, str] = field(default_factory=dict)
     """For the pool's jobs. The server stores them, so none may be a secret."""
 
-    @property
+    @cached_property
     def _tag(self) -> str:
-        return f"benchwright:{self.workspace.project.name}"
+        """Marks those that are this project's to change and delete. The workspace's own server has no other project."""
+        if get_current_settings().home.is_relative_to(self.workspace.path):
+            return "benchwright"
+        return f"benchwright:{digest(project_identity(self.workspace.project), 8)}"
 
     async def create_pool(self) -> bool:
         """A process pool, if there is none of that name. Returns whether it is new."""
@@ -104,7 +110,8 @@ class Deployments:
         async with get_client() as client:
             try:
                 if self._tag not in (await client.read_deployment_by_name(f"{flow.name}/{name}")).tags:
-                    raise UserError(f'the Prefect server has a deployment "{flow.name}/{name}" from elsewhere.')
+                    taken = f'the Prefect server has a deployment "{flow.name}/{name}" from elsewhere.'
+                    raise UserError(f"{taken} Delete it there, or choose another name.")
             except ObjectNotFound:
                 pass
             return await client.create_deployment(

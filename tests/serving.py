@@ -21,12 +21,13 @@ BENCHWRIGHT = (sys.executable, "-m", "benchwright")
 FINAL = ("COMPLETED", "FAILED", "CRASHED", "CANCELLED")
 
 
-def kill_family(pid):
+def kill_family(process):
     """As when its machine goes down."""
-    with suppress(psutil.NoSuchProcess):
-        for process in [parent := psutil.Process(pid), *parent.children(recursive=True)]:
+    if process.poll() is None:
+        for member in [parent := psutil.Process(process.pid), *parent.children(recursive=True)]:
             with suppress(psutil.NoSuchProcess):
-                process.kill()
+                member.kill()
+    process.wait()
 
 
 class Served:
@@ -104,11 +105,14 @@ def served(path, *options, own_server=True, **variables):
         try:
             service = Served(path, environment, process, wait_for(addresses, 180), log)
             with service.client:
-                yield service
+                try:
+                    yield service
+                finally:
+                    kill_family(process)
+                    for deployment in [] if own_server else service.find("deployments"):
+                        service.client.delete(f"/deployments/{deployment['id']}")
         finally:
-            if process.poll() is None:
-                kill_family(process.pid)
-            process.wait()
+            kill_family(process)
             stop_server(Workspace(path, path / ".benchwright"))
 
 

@@ -58,6 +58,13 @@ def repository_of(project: Path) -> str:
     return found
 
 
+def project_identity(project: Path) -> str:
+    """The same for every clone, wherever it is."""
+    if origin := ask_git(project, "remote", "get-url", "origin"):
+        return f"{_identity(origin)}/{ask_git(project, 'rev-parse', '--show-prefix')}"
+    return str(project)
+
+
 def is_remote(address: str) -> bool:
     return bool(_REMOTE.fullmatch(address))
 

@@ -14,6 +14,7 @@ from prefect.server.utilities.messaging.memory import Topic
 from benchwright.locks import try_lock
 from benchwright.server.guard import Guard
 from benchwright.server.home import Home
+from benchwright.server.patience import Patience
 
 IDLE_SECONDS = float(os.environ.get("BENCHWRIGHT_SERVER_IDLE_SECONDS", 15 * 60))
 DRAIN_SECONDS = 20
@@ -23,7 +24,7 @@ class RetiringServer(uvicorn.Server):
     def __init__(self, home: Home) -> None:
         self._home = home
         self._inode = home.alive.stat().st_ino
-        self._guard = Guard(create_app(final=True), home.read_reach().all_names)
+        self._guard = Guard(Patience(create_app(final=True)), home.read_reach().all_names)
         super().__init__(uvicorn.Config(self._guard, log_level="warning", timeout_graceful_shutdown=2))
 
     async def on_tick(self, counter: int) -> bool:

@@ -5,7 +5,7 @@ import glob
 import signal
 import socket
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import AsyncExitStack, contextmanager, suppress
+from contextlib import AsyncExitStack, closing, contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -16,6 +16,7 @@ from benchwright.environment import poll_seconds
 from benchwright.errors import UserError
 from benchwright.flows.deployments import Deployments
 from benchwright.flows.pulling import pull_steps
+from benchwright.flows.renewal import renew_artifacts
 from benchwright.pushes.delivery import Subscription
 from benchwright.pushes.git import REPOSITORY
 from benchwright.redaction import without_secrets
@@ -27,7 +28,10 @@ from benchwright.service.app import create_app
 from benchwright.service.catalogue import Catalogue
 from benchwright.service.launcher import Launcher
 from benchwright.service.settings import Settings
+from benchwright.store.store import Store
 from benchwright.workspace import Workspace
+
+RENEWAL_POLLS = 10
 
 
 class _WebServer(uvicorn.Server):
@@ -77,6 +81,7 @@ class Service:
             parts.create_task(web.serve(listeners)).add_done_callback(lambda _: self._ending.set())
             ending.callback(partial(setattr, web, "should_exit", True))
             ending.callback(parts.create_task(self._keep(self._catch_up)).cancel)
+            ending.callback(parts.create_task(self._keep(self._renew_artifacts, RENEWAL_POLLS)).cancel)
             if self._launcher:
                 parts.create_task(self._keep(self._launcher.start))
                 ending.push_async_callback(self._close, self._launcher)
@@ -91,7 +96,16 @@ class Service:
         if self._launcher:
             await self._launcher.take_on(self._catalogue.served.values())
 
-    async def _keep(self, work: Callable[[], Awaitable[None]]) -> None:
+    async def _renew_artifacts(self) -> None:
+        """On a thread, since it reads whole runs, and the pages must go on answering."""
+
+        def renew() -> None:
+            with closing(Store(self._workspace)) as store:
+                asyncio.run(renew_artifacts(store))
+
+        await asyncio.to_thread(renew)
+
+    async def _keep(self, work: Callable[[], Awaitable[None]], polls: int = 1) -> None:
         """Again and again, through an outage of the Prefect server, which is reported once."""
         trouble = None
         while not self._ending.is_set():
@@ -102,7 +116,7 @@ class Service:
                 if trouble != (trouble := _cause(error)):
                     self._say(f"Trying again, after this: {trouble}")
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._ending.wait(), poll_seconds())
+                await asyncio.wait_for(self._ending.wait(), polls * poll_seconds())
 
     async def _close(self, launcher: Launcher) -> None:
         try:
