@@ -197,7 +197,13 @@ class Session:
         for model in self.setting.models.opened.values():
             model.cache = self.journal
 
-    def start(self, job: Job, flow_run_id: str | None) -> Runner:
+    def start(self, jobs: list[Job], flow_run_id: str | None) -> list[Runner]:
+        """The runs are saved last and together, so that `--resume` finds all of them whole, or none."""
+        runners = [self._runner(job, flow_run_id) for job in jobs]
+        self.store.save(*(runner.run for runner in runners))
+        return runners
+
+    def _runner(self, job: Job, flow_run_id: str | None) -> Runner:
         if not job.resumes and not self.runners and not job.run.stands_in:
             self.setting.cleanup.enter_context(self.store.claim(job.run.invocation))
         if self.setting.keep_rows is not None and not self.runners:

@@ -57,7 +57,7 @@ async def compare(session: Session, artifacts: Artifacts) -> None:
 
 
 async def _make_runs(stage: str, jobs: list[Job], session: Session, artifacts: Artifacts) -> None:
-    runners = [session.start(job, flow_run.id) for job in jobs]
+    runners = session.start(jobs, flow_run.id)
     sharding = await sharding_of(session, runners)
     async with artifacts.progress(stage, runners), asyncio.TaskGroup() as runs:
         elsewhere = runs.create_task(sharding.run()) if sharding else None

@@ -71,6 +71,20 @@ class Streamed:
         return response
 
 
+@dataclass
+class CutOff:
+    """A body that ends before the length that its header gives."""
+
+    beginning: bytes
+
+    async def send(self, request):
+        response = web.StreamResponse(headers={"Content-Type": "application/json", "Content-Length": "1000"})
+        await response.prepare(request)
+        await response.write(self.beginning)
+        request.transport.close()
+        return response
+
+
 def refusal(status, message="No.", code=None, **headers):
     headers = {name.replace("_", "-"): str(value) for name, value in headers.items()}
     return web.json_response({"error": {"message": message, "code": code}}, status=status, headers=headers)
@@ -105,6 +119,10 @@ class ScriptedServer:
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
+
+    def forget(self):
+        self.seen.clear()
+        self._tries.clear()
 
     @property
     def judged(self):
@@ -141,7 +159,7 @@ class ScriptedServer:
             if reply is ConnectionResetError:
                 request.transport.abort()
                 return web.Response()
-            if isinstance(reply, Streamed):
+            if isinstance(reply, Streamed | CutOff):
                 return await reply.send(request)
             if isinstance(reply, web.Response):
                 return reply

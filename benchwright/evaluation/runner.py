@@ -43,10 +43,7 @@ class Runner:
         return self._export.warnings
 
     def begin(self, source: Outputs | None, kept_criteria: Collection[str]) -> None:
-        """Takes over a source's outputs where the inputs are unchanged, and some results where the whole case is.
-
-        The run is saved last, so that it is never found with half of what it took over.
-        """
+        """Takes over a source's outputs where the inputs are unchanged, and some results where the whole case is."""
         if source:
             self._exported_before = source.run.id == self.run.id
             for position, case, attempt in same_questions(source, self._benchmark, self.run.cases):
@@ -57,7 +54,6 @@ class Runner:
                 attempt.trace = [span for span in attempt.trace if span["step"] in ("target", *kept)]
                 self._journal.record(self.run.id, position, attempt)
             self._journal.commit()
-        self._store.save(self.run)
 
     def batches(self, rows: range | None = None) -> AsyncIterator[range]:
         rows = rows or range(self.run.cases)

@@ -76,8 +76,9 @@ class Store:
             return claimed
         raise UserError("that run is still going, in another process. Wait for it, or end it first.")
 
-    def save(self, run: Run) -> None:
-        self.write(upsert(tables.runs), [_row(run)])
+    def save(self, *runs: Run) -> None:
+        if runs:
+            self.write(upsert(tables.runs), list(map(_row, runs)))
 
     def runs(self, pipeline: str | None = None, target: str | None = None, *, stand_ins: bool = False) -> Iterator[Run]:
         """Newest first."""
