@@ -1,4 +1,4 @@
-"""The floor: the same calls from a bare aiohttp loop, which stores nothing. Arguments: URL, cases, in flight, work."""
+"""The floor: the calls from a bare loop. Arguments: aiohttp or litellm, URL, cases, in flight, work."""
 
 import asyncio
 import sys
@@ -6,12 +6,17 @@ import sys
 import aiohttp
 
 
-async def main(url: str, cases: int, in_flight: int, judged: bool) -> None:
+async def main(client: str, url: str, cases: int, in_flight: int, judged: bool) -> None:
+    if client == "litellm":
+        import litellm
+
     async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=in_flight)) as session:
 
         async def ask(model: str, prompt: str) -> str:
-            body = {"model": model, "messages": [{"role": "user", "content": prompt}]}
-            async with session.post(f"{url}/chat/completions", json=body) as response:
+            messages = [{"role": "user", "content": prompt}]
+            if client == "litellm":
+                return str((await litellm.acompletion(f"openai/{model}", messages)).choices[0].message.content)
+            async with session.post(f"{url}/chat/completions", json={"model": model, "messages": messages}) as response:
                 return str((await response.json())["choices"][0]["message"]["content"])
 
         async def work() -> None:
@@ -28,4 +33,4 @@ async def main(url: str, cases: int, in_flight: int, judged: bool) -> None:
 
 
 if __name__ == "__main__":
-    asyncio.run(main(sys.argv[1], int(sys.argv[2]), int(sys.argv[3]), sys.argv[4] == "evaluate"))
+    asyncio.run(main(sys.argv[1], sys.argv[2], int(sys.argv[3]), int(sys.argv[4]), sys.argv[5] == "evaluate"))
