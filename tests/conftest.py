@@ -1,8 +1,8 @@
 import os
-import shutil
 
 import httpx
 import pytest
+from chromium import WINDOW, chromium
 from project import Project
 from scripted_server import ScriptedServer
 from serving import serve  # noqa: F401 (A fixture.)
@@ -101,13 +101,5 @@ def judged(project, server):
 
 @pytest.fixture
 def page():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("Needs Chromium on the PATH, as `chromium`.")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        # No name but loopback's resolves, so that neither the browser nor a page can reach out.
-        only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        browser = playwright.chromium.launch(executable_path=chromium, args=[only_loopback, "--disable-quic"])
-        yield browser.new_page(viewport={"width": 1400, "height": 1000})
-        browser.close()
+    with chromium() as browser:
+        yield browser.new_page(viewport=WINDOW)

@@ -14,6 +14,7 @@ from benchwright.errors import UserError
 from benchwright.session import Session
 from benchwright.text import digest, map_texts, nfc
 from benchwright.tools.base import Step
+from benchwright.tools.prompts import shipped
 from benchwright.tools.validator import Validator
 
 
@@ -30,15 +31,18 @@ def written(config: Path, name: str) -> dict[str, Any]:
     return dict(Expansion({}).expand(options))
 
 
-def put_step(config: Path, tool: str, options: dict[str, Any], seen: str | None) -> str:
+def put_step(config: Path, tool: str, options: dict[str, Any], seen: str | None) -> None:
     """Adds a step, or changes the one whose options had the hash `seen`. An option that is None is removed.
 
     A step that changes awaits approval, so that no schedule makes it in full while it is being tried.
-    Gives the new hash.
     """
     name = nfc(str(options.get("name") or ""))
     with changing(config):
         text, steps = text_of(config), {step.name: option for option, step in load_config(config).config.steps}
+        present = {} if seen is None else _unchanged(config, name, seen)
+        # A path would let a page read any of the server's files.
+        if (template := options.get("template")) not in (None, present.get("template"), *shipped()):
+            raise UserError(f'no template is named "{template}". One of your own files is named in the config itself.')
         if seen is None:
             if name in steps:
                 raise UserError(f'another step is named "{name}". Give this one its own name.')
@@ -46,11 +50,8 @@ def put_step(config: Path, tool: str, options: dict[str, Any], seen: str | None)
             entry = {"name": name} | kind | {key: value for key, value in options.items() if value is not None}
             option = ("validate", "validators") if tool == "validator" else ("generate",)
             amend(config, with_entry(text, option, map_texts(entry, literal) | {"approval": True}))
-        else:
-            present = _unchanged(config, name, seen)
-            if changes := {key: value for key, value in options.items() if not _same(key, value, present.get(key))}:
-                amend(config, with_options(text, config, steps[name], map_texts(changes, literal) | {"approval": True}))
-        return digest(written(config, name))
+        elif changes := {key: value for key, value in options.items() if not _same(key, value, present.get(key))}:
+            amend(config, with_options(text, config, steps[name], map_texts(changes, literal) | {"approval": True}))
 
 
 def remove_step(config: Path, name: str, seen: str) -> None:

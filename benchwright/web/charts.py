@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Self
 
 from benchwright.store.run import CriterionSummary, Run
@@ -71,7 +72,7 @@ class Trend:
 
 def trends(newest_first: Sequence[Run]) -> list[Trend]:
     """Of one pipeline's runs, evenly spaced in the order in which they began."""
-    runs = [run for run in newest_first if run.criteria][:TREND_RUNS][::-1]
+    runs = sorted([run for run in newest_first if run.criteria][:TREND_RUNS], key=attrgetter("started_at", "target"))
     found = []
     for name in dict.fromkeys(name for run in reversed(runs) for name in run.criteria):
         series: dict[str, list[Point]] = {target: [] for target in sorted({run.target for run in runs})}

@@ -16,7 +16,7 @@ from benchwright.results import trace_id
 from benchwright.store.run import Run
 from benchwright.text import as_text, clip, count, digest, whole
 from benchwright.web.charts import Scale
-from benchwright.web.marking import excerpts, mark
+from benchwright.web.marking import excerpts, mark, mark_sql
 
 STATIC = Path(__file__).with_name("static")
 
@@ -78,6 +78,7 @@ def _templates() -> Environment:
         "details": details,
         "excerpts": excerpts,
         "mark": mark,
+        "mark_sql": mark_sql,
         "reference_sql": _reference_sql,
         "rows": rows,
         "Scale": Scale,

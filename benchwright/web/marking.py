@@ -9,8 +9,9 @@ from benchwright.text import clip
 
 MOST_WORDS = 1500
 """Matching takes time with the square of the length, so longer texts are matched by sentence, then not at all."""
-_WORDS = re.compile(r"\w+|\s+|.", re.DOTALL)
-_SENTENCES = re.compile(r"[^.!?\n]+[.!?\n]*|.", re.DOTALL)
+_WORDS = re.compile(r"\d+(?:[.,]\d+)+|\w+|\s+|.", re.DOTALL)
+_SQL_WORDS = re.compile(r"""(?:'[^']*'|"[^"]*"|\w+|.)\s*""", re.DOTALL)
+_SENTENCES = re.compile(r"(?:[^.!?\n]|\.(?=\w))+[.!?\n]*|.", re.DOTALL)
 
 
 class Piece(NamedTuple):
@@ -33,6 +34,20 @@ def mark(before: str, after: str) -> Marked:
         for *texts, changed in _runs(old_words, new_words) if differs and budget > 0 else [(old, new, differs)]:
             for pieces, text in zip(sides, texts, strict=True):
                 _add(pieces, Piece(text, changed))
+    return sides
+
+
+def mark_sql(before: str, after: str) -> Marked:
+    """Case and spacing count only between quotes."""
+    words = [_SQL_WORDS.findall(text) for text in (before, after)]
+    if max(map(len, words)) > MOST_WORDS:
+        return mark(before, after)
+    old, new = ([word.strip() if word[0] in "'\"" else word.strip().casefold() for word in side] for side in words)
+    sides: Marked = [], []
+    for tag, a, b, c, d in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        for pieces, text in zip(sides, ("".join(words[0][a:b]), "".join(words[1][c:d])), strict=True):
+            _add(pieces, Piece(text.rstrip(), tag != "equal"))
+            _add(pieces, Piece(text[len(text.rstrip()) :], False))
     return sides
 
 

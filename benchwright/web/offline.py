@@ -11,6 +11,7 @@ from benchwright.analysis.listing import Selection
 from benchwright.analysis.outcome import baseline_of
 from benchwright.analysis.slices import find_slices
 from benchwright.analysis.summary import with_summary
+from benchwright.errors import UserError
 from benchwright.results import Attempt
 from benchwright.store.run import Run
 from benchwright.store.store import Store
@@ -25,7 +26,11 @@ MOST_CASES = 100
 
 def write_report(stored: StoredRun, path: Path, store: Store) -> None:
     run, baseline, asked = with_summary(stored), baseline_of(stored.run, store), Selection()
-    weighed = views.weigh(baseline, stored, store) if baseline else None
+    weighed = fault = None
+    try:
+        weighed = views.weigh(baseline, stored, store) if baseline else None
+    except UserError as error:
+        fault = str(error)
     listed = views.run_cases(stored, asked, 1, MOST_CASES)
     moved = views.moved_cases(weighed, asked, 1, MOST_CASES) if weighed else None
 
@@ -53,6 +58,7 @@ def write_report(stored: StoredRun, path: Path, store: Store) -> None:
         gates=check_gates(run.gates, run, None) if run.gates and not run.baseline else [],
         slices=find_slices(stored),
         weighed=weighed,
+        fault=fault,
         asked=asked,
         listed=listed,
         moved=moved,

@@ -82,7 +82,7 @@ def answer(visit: Visit, run_id: str, answer: Answer, afterwards: BackgroundTask
     with site.labelling:
         stored = site.open(run_id)
         run, place = stored.run, _place(stored, answer.case, answer.criterion, answer.repetition)
-        if (theirs := _label_of(stored, place)) and theirs.id != answer.seen and theirs.by != by:
+        if (theirs := _label_of(stored, place)) and theirs.id != answer.seen:
             return visit.draw("labelled.html", 409, label=theirs)
         if answer.as_reference:
             if score != 1:

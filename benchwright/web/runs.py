@@ -48,10 +48,12 @@ def runs(visit: Visit, pipeline: str = "", target: str = "", page: int = 1) -> R
 
 @router.get("/compare")
 def compare_ticked(visit: Visit) -> Response:
-    """The earlier of the two is the baseline."""
+    """The earlier of the two is the baseline. One command's runs start together: then it is the one without any."""
     if len(ticked := visit.request.query_params.getlist("run")) != 2:
         raise UserError("tick exactly two runs to compare.")
-    baseline, candidate = sorted(map(visit.site.store.find, ticked), key=lambda run: run.started_at)
+    baseline, candidate = sorted(
+        map(visit.site.store.find, ticked), key=lambda run: (run.started_at, bool(run.baseline))
+    )
     return RedirectResponse(url(f"/runs/{candidate.id}/comparison", baseline=baseline.id), 303)
 
 

@@ -41,10 +41,12 @@ def new_form(standing: Standing, tool: str, template: str) -> StepForm:
     form = form_for(standing, tool, {"template": template} if template else {})
     config, keys = standing.loaded.config, standing.table.keys
     stem, taken = template or tool, {step.name for _, step in config.steps}
+    judges = {getattr(one, "model", None) for one in config.evaluate.criteria.values()} if config.evaluate else set()
+    models = sorted(config.models, key=lambda name: (name in judges) != (tool == "validator"))
     first_input = next(iter(config.map.input))
     form.options |= {
         "name": next(name for at in count(1) if (name := f"{stem}_{at}".removesuffix("_1")) not in taken),
-        "model": None if template == "typos" else next(iter(config.models), None),
+        "model": None if template == "typos" else next(iter(models), None),
         "sources": [name for name in form.template.sources_among(keys) if name in keys] or [first_input],
         "target": first_input if tool == "modifier" else template if template.startswith("expected_") else None,
         "columns": [first_input],

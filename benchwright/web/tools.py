@@ -82,9 +82,10 @@ def change_step(visit: Visit, config: str, change: StepChange) -> dict[str, Any]
             "go": url("/tools/step", config=config, name=name),
             "said": f"Draft {change.draft} is back in {config}.",
         }
-    seen = steps.put_step(path, change.tool, change.options, change.seen)
     if change.action == "build":
-        steps.approve_step(path, name, seen, user)
+        steps.approve_step(path, name, change.seen or "", user)
+    else:
+        steps.put_step(path, change.tool, change.options, change.seen)
     try:
         flow = flow_runs.start(visit.site.workspace, config, name if change.action == "sample" else None, user)
     except UserError as error:

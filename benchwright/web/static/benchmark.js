@@ -134,6 +134,9 @@ sheet.addEventListener("click", (event) => {
   draw();
 });
 
+// Ending the edit would move the button from under the pointer.
+sheet.addEventListener("mousedown", (event) => event.target.matches("[data-sql]") && event.preventDefault());
+
 one("#added").addEventListener("input", ({ target }) => {
   if (!target.matches("input")) return;
   newCase(rowOf(target)).case_id = target.value;
@@ -180,6 +183,13 @@ one("#cancel").addEventListener("click", async () => {
   draw();
 });
 one("#save").addEventListener("click", save);
+
+// Closing the tab is the one way to lose them.
+let staying = false;
+for (const type of ["click", "submit"]) {
+  document.addEventListener(type, ({ target }) => (staying = type === "submit" ? target.method !== "dialog" : target.closest("a")?.origin === location.origin));
+}
+addEventListener("beforeunload", (event) => size() && sessionStorage.getItem(storage) && !staying && event.preventDefault());
 
 one("td[data-column]", sheet)?.setAttribute("tabindex", "0");
 draw();

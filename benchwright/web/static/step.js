@@ -48,6 +48,8 @@ async function watch() {
   location.replace(progress.dataset.then);
 }
 
+draw();
+const written = JSON.stringify(options());
 const fields = all("input, select, textarea", form);
 const typed = new Map(JSON.parse(sessionStorage.getItem(location.pathname)));
 for (const [at, state] of typed) Object.assign(fields[at] ?? {}, state);
@@ -63,8 +65,8 @@ form.addEventListener("input", ({ target }) => {
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
   const { value: action, dataset } = event.submitter, question = one(`#confirm-${action}`);
-  if (action === "build" && all("textarea, [data-option=model]", form).some((field) => typed.has(fields.indexOf(field)))) {
-    return complain("The prompt has changed since its sample. Sample it first.");
+  if (action === "build" && JSON.stringify(options()) !== written) {
+    return complain("The form has changed since its sample. Sample it first.");
   }
   if (!(await named()) || (question && !(await confirmed(question)))) return;
   const change = { action, tool: form.dataset.tool, options: options(), seen: form.dataset.seen || null, draft: dataset.draft };
