@@ -82,6 +82,8 @@ def inspect(standing: Standing, file: Path, sheet: str | None, header_row: int |
         rows = table.rows(last_row)
         preview = [cells for _, cells in islice(rows, PREVIEW_ROWS)]
         total = len(preview) + sum(1 for _ in rows)
+    if not total:
+        raise UserError(f"{file.name} has a header and no rows.")
 
     free, columns = {fold(column): column for column in table.columns}, {}
     for candidates in (known, {key: [column] for key, column in guessed.items() if key in keys}):

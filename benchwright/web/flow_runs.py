@@ -65,7 +65,9 @@ def progress(flow_run: UUID) -> Progress:
             artifacts = await client.read_artifacts(artifact_filter=of_it)
         stages = [
             Stage(str(one.key).rpartition("progress-")[2], float(str(one.data)), one.description or "")
-            for one in sorted(artifacts, key=lambda one: str(one.created))
+            for one in sorted(
+                artifacts, key=lambda one: (not str(one.key).endswith(("-ingest", "-map")), str(one.created))
+            )
         ]
         ended, failed = bool(state and state.is_final()), bool(state and state.is_final() and not state.is_completed())
         said = state.message if state and (ended or state.is_paused()) else None
