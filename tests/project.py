@@ -2,6 +2,7 @@
 
 import csv
 import json
+import signal
 import subprocess
 import sys
 import time
@@ -143,7 +144,8 @@ class Project:
         return self.cli("show", run, "--case", case_id, "--json").json["repetitions"][0]
 
     def start(self, *arguments, **options):
-        """As a process of its own."""
+        """As a process of its own, which heeds Ctrl-C even if the tests were started in the background."""
+        options.setdefault("preexec_fn", lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
         options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
         self.started.append(subprocess.Popen([sys.executable, "-m", "benchwright", *arguments], text=True, **options))
         return self.started[-1]

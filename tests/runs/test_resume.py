@@ -35,7 +35,7 @@ def test_after_kill_9_every_case_has_one_result_and_few_calls_are_repeated(proje
 def test_a_living_run_is_not_resumed_and_an_interrupted_one_is(project, server, judged, how):
     server.script = lambda seen: asyncio.sleep(600) if seen.prompt == "question 9" and seen.tries == 1 else None
     judged(10)
-    process = project.start("run", "demo.yaml", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    process = project.start("run", "demo.yaml")
     wait_for(lambda: len(server.judged) == 9)
     assert "still going" in project.refused("run", "demo.yaml", "--resume")
     wait_for(lambda: project.cli("show", "latest", "--json").json["criteria"]["correct"]["scored"] == 9)
