@@ -3,9 +3,8 @@
 import asyncio
 import signal
 import threading
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
-from typing import Any
 from uuid import UUID
 
 from prefect.client.orchestration import get_client
@@ -18,10 +17,10 @@ from benchwright.environment import poll_seconds
 CANCELLED = "Cancelled. What was finished is kept, and a run with `resume` goes on."
 
 
-def _cancel_on_sigterm(task: asyncio.Task[Any]) -> None:
-    """As Ctrl-C does. The handler that Prefect has set would raise in the middle of whatever is running."""
+def _on_sigterm(handler: Callable[[], object]) -> None:
+    """The handler that Prefect has set would raise in the middle of whatever is running."""
     if threading.current_thread() is threading.main_thread():
-        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, lambda: task.cancelling() or task.cancel())
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, handler)
 
 
 @asynccontextmanager
@@ -29,7 +28,7 @@ async def cancellable() -> AsyncIterator[None]:
     """Raises Abort once cancelled. Prefect itself stops only the processes that a runner or a worker has started."""
     task, own = asyncio.current_task(), UUID(flow_run.id)
     assert task is not None
-    _cancel_on_sigterm(task)
+    _on_sigterm(lambda: task.cancelling() or task.cancel())
 
     async def watch() -> None:
         await asyncio.sleep(poll_seconds())
@@ -44,6 +43,7 @@ async def cancellable() -> AsyncIterator[None]:
     except asyncio.CancelledError:
         if not await _is_cancelled(own):
             raise
+        _on_sigterm(lambda: None)  # The runner's signal for this same cancellation would turn it into a crash.
         task.uncancel()
         async with get_client() as client:
             await client.set_flow_run_state(own, Cancelled(message=CANCELLED), force=True)
