@@ -3,7 +3,8 @@
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from typing import IO
 
 from fsspec.core import url_to_fs
@@ -21,23 +22,23 @@ class Files:
         self._workspace: Workspace | None = workspace
         if address := files_address():
             self._workspace = None
-            try:
+            with self._reaching():
                 self._system, self._root = url_to_fs(address)
-            except (ImportError, ValueError, TypeError, OSError) as error:
-                raise UserError(f"{FILES} cannot be used: {without_secrets(str(error))}") from None
 
     def path(self, name: str) -> str:
         return f"{self._root.rstrip('/')}/{name}.parquet"
 
     def exists(self, name: str) -> bool:
         self._system.invalidate_cache()  # Another machine may have written it since.
-        return bool(self._system.exists(self.path(name)))
+        with self._reaching():
+            return bool(self._system.exists(self.path(name)))
 
     def open(self, name: str) -> IO[bytes]:
         if not self.exists(name):
             advice = f"Every machine that shares a store needs the same {FILES}."
             raise UserError(f"the store lacks its file {self.path(name)}. {advice}")
-        file: IO[bytes] = self._system.open(self.path(name), "rb")
+        with self._reaching():
+            file: IO[bytes] = self._system.open(self.path(name), "rb")
         return file
 
     @contextmanager
@@ -46,14 +47,29 @@ class Files:
         if self._workspace:
             self._workspace.folder("store")
         temporary = f"{self.path(name)}.{secrets.token_hex(4)}.part"
-        self._system.makedirs(temporary.rpartition("/")[0], exist_ok=True)
+        with self._reaching():
+            self._system.makedirs(temporary.rpartition("/")[0], exist_ok=True)
+            file = self._system.open(temporary, "wb")
         try:
-            with self._system.open(temporary, "wb") as file:
-                yield file
+            yield file
+            with self._reaching():
                 if isinstance(self._system, LocalFileSystem):
                     file.flush()
                     os.fsync(file.fileno())
-            self._system.mv(temporary, self.path(name))
-        finally:
-            if self._system.exists(temporary):
-                self._system.rm_file(temporary)
+                file.close()
+                self._system.mv(temporary, self.path(name))
+        except BaseException:
+            for tidy in (file.close, partial(self._system.rm_file, temporary)):
+                with suppress(Exception):
+                    tidy()
+            raise
+
+    @contextmanager
+    def _reaching(self) -> Iterator[None]:
+        """Each file system has errors of its own, and few of them are an OSError."""
+        try:
+            yield
+        except Exception as error:
+            if self._workspace:
+                raise
+            raise UserError(f"{FILES} cannot be used: {without_secrets(str(error) or repr(error))}") from None

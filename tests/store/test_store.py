@@ -8,21 +8,25 @@ from alembic.migration import MigrationContext
 
 from benchwright.errors import UserError
 from benchwright.store import tables
-from benchwright.store.database import open_database
+from benchwright.store.sqlite import WorkspaceDatabase
 from benchwright.workspace import Workspace
 
 
+def open_database(folder):
+    return WorkspaceDatabase(Workspace(folder, folder)).engine
+
+
 def test_the_migrations_build_the_tables_that_the_code_uses(tmp_path):
-    with open_database(tmp_path / "store.sqlite").connect() as connection:
+    with open_database(tmp_path).connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
 
 
 def test_a_store_from_a_newer_release_is_left_alone(tmp_path):
-    open_database(tmp_path / "store.sqlite").dispose()
-    with closing(sqlite3.connect(tmp_path / "store.sqlite")) as store:
+    open_database(tmp_path).dispose()
+    with closing(sqlite3.connect(tmp_path / "store" / "store.sqlite")) as store:
         store.executescript("UPDATE alembic_version SET version_num = 'r9999'")
     with pytest.raises(UserError, match="newer Benchwright"):
-        open_database(tmp_path / "store.sqlite")
+        open_database(tmp_path)
 
 
 def test_a_run_file_of_the_first_format_opens_whole(project):
