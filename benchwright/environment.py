@@ -4,6 +4,8 @@ import math
 import os
 
 PASSWORD = "BENCHWRIGHT_PASSWORD"
+PAGES_URL = "BENCHWRIGHT_PAGES_URL"
+"""Where people find the pages, if that is not where `serve` listens, or if it is on another machine."""
 ADDED = "BENCHWRIGHT_ADDED_VARIABLES"
 """Names the variables that `serve` has set for a flow run's process."""
 

@@ -1,3 +1,5 @@
+# This file has never been built or run.
+#
 # One image for `benchwright serve` and the workers. From Benchwright's checkout:
 #
 #   docker build -f deployments/Dockerfile -t benchwright .
@@ -16,9 +18,12 @@ COPY flows /source/flows
 COPY tasks /source/tasks
 RUN pip install --no-cache-dir --constraint /source/constraints.txt "/source[postgresql]" && rm -r /source
 
-RUN useradd --create-home --uid 1000 benchwright && install -d -o benchwright /project /workspace /files
+# A checkout that is mounted from the host may belong to another user.
+RUN useradd --create-home --uid 1000 benchwright \
+    && install -d -o benchwright -m 700 /project /workspace /files \
+    && git config --system safe.directory /project
 USER benchwright
 WORKDIR /project
-ENV BENCHWRIGHT_WORKSPACE=/workspace DO_NOT_TRACK=1 PREFECT_SERVER_ANALYTICS_ENABLED=false
+ENV DO_NOT_TRACK=1 PREFECT_SERVER_ANALYTICS_ENABLED=false
 
 CMD ["benchwright", "serve"]

@@ -1,3 +1,5 @@
+# This file passes `docker compose config`, but has never been run.
+#
 # A shared server: PostgreSQL, `benchwright serve` with its Prefect server, and two workers.
 #
 #   export PROJECT=/path/to/your/checkout BENCHWRIGHT_REPOSITORY=<its URL>
@@ -5,7 +7,8 @@
 #   docker compose -f deployments/compose.yaml up --build
 #
 # PASSWORD opens the pages and the Prefect UI. Both are published on loopback only: put a proxy with TLS in front,
-# and give its host name as PUBLIC_NAME. Model keys go in deployments/keys.env, which stays out of git.
+# and give its host name as PUBLIC_NAME and its two addresses as PAGES_URL and PREFECT_URL.
+# Model keys go in deployments/keys.env, which stays out of git.
 name: benchwright
 
 x-benchwright: &benchwright
@@ -39,6 +42,9 @@ services:
               --name, "${PUBLIC_NAME:-localhost}", --name, serve, --branch, "${BRANCH:-main}"]
     environment:
       <<: *store
+      BENCHWRIGHT_WORKSPACE: /workspace
+      BENCHWRIGHT_PAGES_URL: ${PAGES_URL:-http://localhost:8300}
+      PREFECT_UI_URL: ${PREFECT_URL:-http://localhost:4200}
       BENCHWRIGHT_PASSWORD: ${PASSWORD:?Set PASSWORD}
       BENCHWRIGHT_REPOSITORY: ${BENCHWRIGHT_REPOSITORY:?Set BENCHWRIGHT_REPOSITORY}
     ports: ["127.0.0.1:8300:8300", "127.0.0.1:4200:4200"]
@@ -57,7 +63,7 @@ services:
       <<: *store
       PREFECT_API_URL: http://serve:4200/api
       PREFECT_API_AUTH_STRING: ${PASSWORD:?Set PASSWORD}
-      PREFECT_UI_URL: http://${PUBLIC_NAME:-localhost}:4200
+      PREFECT_UI_URL: ${PREFECT_URL:-http://localhost:4200}
     volumes: [files:/files]
     deploy: {replicas: 2}
     depends_on:

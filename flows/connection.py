@@ -29,7 +29,7 @@ def reporting_to_prefect(
         os.environ.update(
             PREFECT_HOME=str(server.home.path / "prefect"),
             PREFECT_API_URL=f"{server.url}/api",
-            PREFECT_UI_URL=server.reach.url(server.port),
+            PREFECT_UI_URL=USER_ENVIRONMENT.get("PREFECT_UI_URL") or server.reach.url(server.port),
             PREFECT_API_AUTH_STRING=server.password,
             PREFECT_CLIENT_CSRF_SUPPORT_ENABLED="false",
             PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED="false",

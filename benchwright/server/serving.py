@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from benchwright.environment import PAGES_URL
 from benchwright.errors import UserError
 from benchwright.locks import is_locked, lock
 from benchwright.server.control import end_holder
@@ -15,8 +16,11 @@ from benchwright.workspace import Workspace
 
 
 def pages_url(workspace: Workspace) -> str | None:
-    """Without a closing slash. None unless `serve` is up."""
-    home = Home(workspace.path / "server")
+    """For links, without a closing slash. None unless `serve` is up, or the environment says where it is."""
+    return os.environ.get(PAGES_URL, "").rstrip("/") or _served_at(Home(workspace.path / "server"))
+
+
+def _served_at(home: Home) -> str | None:
     return _note(home).get("url") if is_locked(home.serving) else None
 
 
@@ -25,7 +29,7 @@ def serving(workspace: Workspace, reach: Reach, port: int | None) -> Iterator[tu
     """Yields the pages' address and their sockets. A workspace is served once."""
     home = Home(workspace.folder("server"))
     with lock(home.starting):
-        if url := pages_url(workspace):
+        if url := _served_at(home):
             raise UserError(f"this workspace is being served already, at {url}. `benchwright stop` ends that.")
         listeners = reach.listen(port, _note(home).get("port", 0))
         port = listeners[0].getsockname()[1]

@@ -12,7 +12,7 @@ from typing import Any
 import uvicorn
 from prefect.settings import get_current_settings
 
-from benchwright.environment import poll_seconds
+from benchwright.environment import PAGES_URL, poll_seconds
 from benchwright.errors import UserError
 from benchwright.flows.deployments import Deployments
 from benchwright.flows.pulling import pull_steps
@@ -23,6 +23,7 @@ from benchwright.redaction import without_secrets
 from benchwright.server.control import Server
 from benchwright.server.guard import Guard
 from benchwright.server.home import Home, read_secret
+from benchwright.server.serving import pages_url
 from benchwright.service import webhook
 from benchwright.service.app import create_app
 from benchwright.service.catalogue import Catalogue
@@ -55,7 +56,8 @@ class Service:
         if settings.pool:
             branch = next((name for name in settings.branches if not glob.has_magic(name)), None)
             self._deployments.pull_steps = pull_steps(workspace.project, settings.repository, branch)
-            self._deployments.variables = {REPOSITORY: settings.repository} if settings.repository else {}
+            told = {REPOSITORY: settings.repository, PAGES_URL: pages_url(workspace)}
+            self._deployments.variables = {name: value for name, value in told.items() if value}
         self._catalogue = Catalogue(settings.folder, self._deployments, say)
         self._launcher = None if settings.pool else Launcher(settings.at_once)
         self._ending = asyncio.Event()
