@@ -147,7 +147,7 @@ class ScriptedServer:
             dict(request.query),
             dict(request.headers),
             raw,
-            json.loads(raw) if raw and "protobuf" not in request.content_type else {},
+            json.loads(raw) if raw and not request.content_type.endswith(("protobuf", "urlencoded")) else {},
             self._tries[request.path_qs, raw],
         )
         self.seen.append(seen)

@@ -47,6 +47,8 @@ class Served:
         login = {"Authorization": f"Basic {base64.b64encode(self.api_password.encode()).decode()}"}
         self.client = httpx.Client(base_url=self.api_url, headers=login, trust_env=False, timeout=60)
         """For Prefect's API."""
+        self.elsewhere = environment | {"PREFECT_API_URL": self.api_url, "PREFECT_API_AUTH_STRING": self.api_password}
+        """The environment of another machine that reports to the same server."""
 
     @property
     def said(self):
@@ -61,13 +63,17 @@ class Served:
     def find(self, kind, **filters):
         return self.client.post(f"/{kind}/filter", json=filters).raise_for_status().json()
 
+    def flow_runs(self, flow):
+        """Newest first."""
+        return self.find("flow_runs", flows={"name": {"any_": [flow]}}, sort="EXPECTED_START_TIME_DESC")
+
     def deployment(self, name, flow="run"):
         reply = self.client.get(f"/deployments/name/{flow}/{name}")
         return reply.json() if reply.is_success else None
 
     def ask(self, name, **parameters):
         """The API's reply to a run of the deployment."""
-        deployment = wait_for(lambda: self.deployment(name))
+        deployment = wait_for(lambda: self.deployment(name), every=0.25)
         return self.client.post(f"/deployments/{deployment['id']}/create_flow_run", json={"parameters": parameters})
 
     def start(self, name, **parameters):
