@@ -62,13 +62,18 @@ class Result:
 
     def overrule(self, score: float, by: str, at: str, note: str) -> None:
         self.review = Review(by, at, note, self.status, self.score, self.label, self.reason)
-        self.status, self.score, self.label = "scored", score, {1.0: "good", 0.0: "bad"}.get(score, "overridden")
+        self.status, self.score, self.label = "scored", score, label_of(score)
         self.reason = f"Reviewed by {by}{f': {note}' if note else '.'} Automatic reason: {self.reason}"
 
     @property
     def full_reason(self) -> str:
         """With the differing rows, for as long as they are kept."""
         return f"{self.reason} {self.rows.note}".rstrip() if self.rows else self.reason
+
+
+def label_of(score: float) -> str:
+    """That a person gave."""
+    return {1.0: "good", 0.0: "bad"}.get(score, "overridden")
 
 
 def scored(score: float, reason: str, label: str | None = None) -> Result:

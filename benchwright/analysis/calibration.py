@@ -2,13 +2,22 @@
 
 import math
 from collections import Counter
+from itertools import takewhile
 
 import numpy as np
 from pydantic import BaseModel
-from scipy import special
 
 from benchwright.analysis.findings import SHOWN_CASES, Finding
-from benchwright.analysis.statistics import ALPHA, NOISE, Estimate, Floats, Groups, estimate_mean, number_groups
+from benchwright.analysis.statistics import (
+    ALPHA,
+    NOISE,
+    Estimate,
+    Floats,
+    Groups,
+    estimate_mean,
+    number_groups,
+    special,
+)
 from benchwright.store.scores import SCORED
 from benchwright.store.stored_run import StoredRun
 
@@ -26,7 +35,7 @@ class Interval(BaseModel):
 class Calibration(BaseModel):
     drawn: int
     labelled: int
-    """Of each draw, those before the first that lacks a label. To pass some over would be to choose."""
+    """Whole draws, and one more up to its first case without a label. To pass some over would be to choose."""
     not_random: int
     """Other labels. They count in the run's score, and in nothing here."""
     judge: float
@@ -74,21 +83,24 @@ def corrected_mean(people: Floats, judge: Floats, judged: Floats, groups: Groups
     whole: Estimate = estimate_mean(judged, groups)
     clustering = (whole.standard_error or 0) ** 2 * cases / judged.var(ddof=1) if judged.std() > NOISE else 1
     variance = unexplained * (1 / labelled - 1 / cases) + people.var(ddof=1) * max(1, clustering) / cases
-    reach = float(special.stdtrit(labelled - 2, 1 - ALPHA / 2)) * math.sqrt(variance)
+    reach = float(special().stdtrit(labelled - 2, 1 - ALPHA / 2)) * math.sqrt(variance)
     return Interval(mean=mean, low=max(0, mean - reach), high=min(1, mean + reach))
 
 
 def _calibration(stored: StoredRun, name: str) -> Calibration:
     scores, column = stored.scores, stored.scores.criteria.index(name)
     automatic = np.where(scores.automatic_status == SCORED, scores.automatic_score, np.nan)[..., column]
-    drawn, sample = set(), dict[int, tuple[int, int, int]]()
-    for draw in (draw for draw in stored.reviews.draws if draw.criterion == name):
-        unbroken = True
-        for case_id, repetition in draw.places:
-            drawn.add(case_id)
-            place = scores.rows[case_id], repetition - 1, column
-            if (unbroken := unbroken and place in scores.labels) and not np.isnan(automatic[place[:2]]):
-                sample.setdefault(place[0], place)
+    drawn, sample, begun = set(), dict[int, tuple[int, int, int]](), False
+    draws = (draw for draw in stored.reviews.draws if draw.criterion == name)
+    for draw in sorted(draws, key=lambda draw: (draw.seed, -len(draw.places))):
+        drawn |= {case_id for case_id, _ in draw.places}
+        places = [(scores.rows[case_id], repetition - 1, column) for case_id, repetition in draw.places]
+        labelled = list(takewhile(scores.labels.__contains__, places))
+        # The beginnings of many draws would add up to whichever cases people had chosen to label.
+        if len(labelled) < len(places):
+            labelled, begun = [] if begun else labelled, True
+        for place in (place for place in labelled if not np.isnan(automatic[place[:2]])):
+            sample.setdefault(place[0], place)
     judged = ~np.isnan(automatic).all(axis=1)
     means = np.nanmean(automatic[judged], axis=1)
     others = sum(place[2] == column for place in scores.labels) - len(sample)

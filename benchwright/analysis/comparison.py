@@ -114,7 +114,7 @@ def compare(pairing: Pairing) -> Comparison:
     if moved := [name for name, change in criteria.items() if change.better or change.worse]:
         rows_by_value = pairing.candidate.rows_by_value()
         for name in moved:
-            criteria[name].slices = moved_slices(pairing.criteria[name], rows_by_value)
+            criteria[name].slices = moved_slices(pairing.criteria[name], rows_by_value, len(pairing.groups))
 
     verdicts = {change.verdict for change in criteria.values()} - {"no_clear_change"}
     baseline, candidate = pairing.baseline.run, pairing.candidate.run

@@ -4,10 +4,9 @@ from itertools import combinations, islice
 
 import numpy as np
 from pydantic import BaseModel
-from scipy import special
 
 from benchwright.analysis.pairing import PAIRWISE, Paired, Pairing
-from benchwright.analysis.statistics import ALPHA, NOISE, Floats, number_groups, rank_correlation
+from benchwright.analysis.statistics import ALPHA, NOISE, Floats, number_groups, rank_correlation, special
 from benchwright.store.scores import SCORED
 from benchwright.store.stored_run import StoredRun
 from benchwright.text import as_text, count
@@ -32,25 +31,31 @@ class Finding(BaseModel):
 
 
 def opposing_criteria(pairing: Pairing, verdicts: dict[str, str]) -> list[Finding]:
+    """The clearest pairs first. Each names a new criterion, or thirty that moved would give hundreds of findings."""
     changes = {name: _by_row(paired, pairing) for name, paired in pairing.criteria.items() if name != PAIRWISE}
-    pairs, findings = list(combinations(changes, 2)), []
-    for names in pairs:
+    of_groups = {name: np.bincount(pairing.groups, side).astype(float) for name, side in changes.items()}
+
+    def apart(names: tuple[str, str]) -> bool:
+        return {verdicts[name] for name in names} == {"improved", "regressed"}
+
+    def clearness(names: tuple[str, str]) -> tuple[bool, float]:
+        return not apart(names), float(np.einsum("i,i", *(changes[name] for name in names)))
+
+    pairs, findings, named = sorted(combinations(changes, 2), key=clearness), [], set[str]()
+    for names in (names for names in pairs if not named.issuperset(names)):
         one, other = (changes[name] for name in names)
-        if not (against := np.flatnonzero(one * other < -NOISE)).size and "no_clear_change" in map(verdicts.get, names):
-            continue
-        if {verdicts[name] for name in names} == {"improved", "regressed"}:
+        if apart(names):
             up, down = sorted(names, key=verdicts.__getitem__)
             rose, fell = (pairing.criteria[name].score.provisional.mean() for name in (up, down))
             message = f"{up} rose by {rose:.3f} while {down} fell by {-fell:.3f}, which an average hides."
-        elif _run_against(*(np.bincount(pairing.groups, side).astype(float) for side in (one, other))) < ALPHA / len(
-            pairs
+        elif (against := int((one * other < -NOISE).sum())) and (
+            _run_against(*(of_groups[name] for name in names)) < ALPHA / len(pairs)
         ):
             both = count(int((np.abs(one * other) > NOISE).sum()), "case")
-            message = (
-                f"{' and '.join(names)} moved against each other in {len(against):,} of the {both} where both moved."
-            )
+            message = f"{' and '.join(names)} moved against each other in {against:,} of the {both} where both moved."
         else:
             continue
+        named.update(names)
         telling = np.lexsort((-np.abs(one - other), one * other))[:SHOWN_CASES]
         findings.append(
             Finding(
@@ -119,6 +124,7 @@ def length_bias(stored: StoredRun) -> list[Finding]:
     if not (names := [name for name, definition in stored.run.definitions.items() if definition.is_opinion]):
         return []
     scores, findings = stored.scores, []
+    all_groups = number_groups(scores.groups)
     responses = (as_text(outputs.get("response")) for outputs in islice(stored.outputs(), MEASURED_OUTPUTS))
     lengths = np.array(list(map(len, responses)), np.float64)
     rows = np.arange(len(lengths)) // stored.run.repetitions
@@ -128,7 +134,7 @@ def length_bias(stored: StoredRun) -> list[Finding]:
             for of in (scores.automatic_status, scores.automatic_score)
         )
         usable = np.flatnonzero((status == SCORED) & (lengths > 0))
-        groups = len(set(number_groups(scores.groups)[rows[usable]]))
+        groups = len(set(all_groups[rows[usable]]))
         if groups < FEWEST_CASES:
             continue
         correlation, p = rank_correlation(lengths[usable], score[usable].astype(float), groups)
@@ -161,6 +167,10 @@ def _run_against(one: Floats, other: Floats) -> float:
     moved, against = int(both.sum()), int((one * other < -NOISE).sum())
     if not against:
         return 1.0
-    p = float(special.bdtrc(against - 1, moved, 0.5)) if against >= 0.7 * moved else 1.0
-    correlation, by_rank = rank_correlation(one[both], other[both], moved) if moved >= 2 * FEWEST_CASES else (0, 1)
+    p = float(special().bdtrc(against - 1, moved, 0.5)) if against >= 0.7 * moved else 1.0
+    if moved < 2 * FEWEST_CASES:
+        return p
+    # Ranking is what takes time, and so many groups settle it.
+    some = np.flatnonzero(both)[:: 1 + moved // MEASURED_OUTPUTS]
+    correlation, by_rank = rank_correlation(one[some], other[some], len(some))
     return min(p, by_rank if correlation <= -0.5 else 1.0)

@@ -3,11 +3,12 @@
 from collections.abc import Collection
 from typing import Literal
 
+import numpy as np
 from pydantic import BaseModel
 
 from benchwright.analysis.comparison import tests
 from benchwright.analysis.pairing import PAIRWISE, Changes, Paired, Pairing
-from benchwright.analysis.statistics import ALPHA, NOISE, holm, sign_flip_p
+from benchwright.analysis.statistics import ALPHA, NOISE, holm
 from benchwright.analysis.summary import with_summary
 from benchwright.config.gates import Gates
 from benchwright.store.run import Run
@@ -49,13 +50,17 @@ def check_gates(gates: Gates, run: Run, pairing: Pairing | None) -> list[GateRes
         )
         rulings.append(("regression", None, ruling))
     for name, least in gates.min_score.items():
-        scoring = run if name in run.criteria else with_summary(pairing.duel) if pairing and pairing.duel else None
-        rulings.append(("min_score", name, _min_score(scoring, name, least) if scoring else _no_duel(pairing)))
+        if name in run.criteria:
+            ruling = _min_score(run, name, least)
+        elif pairing and pairing.duel:
+            ruling = _unless_outdated(_min_score(with_summary(pairing.duel), name, least), pairing, [name])
+        else:
+            ruling = _no_duel(pairing)
+        rulings.append(("min_score", name, ruling))
     for name, most in gates.max_drop.items():
-        ruling = (
-            _unless_outdated(_max_drop(pairing.criteria.get(name), most), pairing, [name]) if pairing else _NO_BASELINE
-        )
-        if name not in run.criteria and not (pairing and pairing.duel):
+        if pairing and (name in run.criteria or pairing.duel):
+            ruling = _unless_outdated(_max_drop(pairing.criteria.get(name), most), pairing, [name])
+        else:
             ruling = _no_duel(pairing)
         rulings.append(("max_drop", name, ruling))
     return [
@@ -73,16 +78,17 @@ def _no_duel(pairing: Pairing | None) -> _Ruling:
 
 def _unless_outdated(ruling: _Ruling, pairing: Pairing, criteria: Collection[str]) -> _Ruling:
     """A gate does not hold on the little that can still be compared."""
-    redefined = [
-        name for name in pairing.other_criteria if name in criteria and name in pairing.baseline.run.definitions
-    ]
-    if ruling.outcome == "fails":
+    left_out = [name for name in pairing.other_criteria if name in criteria]
+    if ruling.outcome == "fails" and ruling is not _NOTHING_SCORED:
         return ruling
     if pairing.candidate.run.pairwise and not pairing.duel and PAIRWISE in criteria:
         return _no_duel(pairing)
-    if redefined:
-        message = f"The baseline defines {', '.join(redefined)} otherwise. `run --outputs-from` scores it again."
-    elif pairing.changed > pairing.cases:
+    if left_out:
+        message = (
+            f"The baseline was not scored by today's {', '.join(left_out)}. "
+            "`run --outputs-from` with --baseline has it done."
+        )
+    elif pairing.mostly_changed:
         message = f"Most cases changed since the baseline: only {pairing.cases:,} can be compared."
     else:
         return ruling
@@ -118,8 +124,8 @@ def _regression(pairing: Pairing) -> _Ruling:
     if not (tested := tests(pairing)):
         return _NOTHING_SCORED
     names = [name for name, _ in tested]
-    worst = [(changes.worst.sum(), sign_flip_p(changes.worst, changes.groups)) for changes in tested.values()]
-    best = [(changes.best.sum(), sign_flip_p(changes.best, changes.groups)) for changes in tested.values()]
+    worst = [changes.tested(changes.worst) for changes in tested.values()]
+    best = [changes.tested(changes.best) for changes in tested.values()]
     # The correction ties the criteria together, so each is tried with the others at their most and least helpful.
     smallest = [min(low[1], high[1]) for low, high in zip(worst, best, strict=True)]
     largest = [1.0 if low[0] < 0 < high[0] else max(low[1], high[1]) for low, high in zip(worst, best, strict=True)]
@@ -139,7 +145,10 @@ def _regression(pairing: Pairing) -> _Ruling:
         if not any(paired.case_ids for paired in pairing.criteria.values()):
             return _NOTHING_SCORED
         return _Ruling(outcome="holds", message="No criterion is significantly worse." + _too_small(tested.values()))
-    criteria = pairing.criteria.values()
+    # The others count only through the correction, so they are named only if these have nothing open themselves.
+    criteria = [pairing.criteria[name] for name in possibly]
+    if not any(paired.pending or paired.errors or paired.baseline_errors for paired in criteria):
+        criteria = list(pairing.criteria.values())
     return _undecided(
         f"May be significantly worse: {', '.join(possibly)}.",
         sum(paired.pending for paired in criteria),
@@ -149,7 +158,7 @@ def _regression(pairing: Pairing) -> _Ruling:
 
 
 def _too_small(tested: Collection[Changes]) -> str:
-    groups = max(len(set(changes.groups.tolist())) for changes in tested)
+    groups = max(int(np.count_nonzero(np.bincount(changes.groups))) for changes in tested)
     if len(tested) * 2.0 ** (1 - groups) < ALPHA:
         return ""
     return f" On {count(groups, 'distinct question')}, none could be: add cases, or a max_drop gate."

@@ -76,21 +76,28 @@ def describe_moves(pairing: Pairing, chosen: list[tuple[str, int, int]]) -> Iter
         )
 
 
-def moved_slices(paired: Paired, rows_by_value: dict[str, dict[str, Groups]]) -> list[MovedSlice]:
+def moved_slices(paired: Paired, rows_by_value: dict[str, dict[str, Groups]], cases: int) -> list[MovedSlice]:
     """Those that differ from the other cases by more than chance explains, allowing for how many were looked at."""
     changes, groups = paired.score.provisional, paired.score.groups
     if not len(changes) or (spread := changes.std()) < NOISE:
         return []
     looked_at, found = sum(len(values) - 1 for values in rows_by_value.values()), []
+    sizes, total = np.bincount(groups), changes.sum()
+    pair_at = np.full(cases, -1)
+    pair_at[paired.rows] = np.arange(len(changes))
+    all_groups = np.count_nonzero(sizes)
     for key, values in rows_by_value.items():
         for value, rows in values.items():
-            inside = np.isin(paired.rows, rows)
-            if inside.all() or (within := len(np.unique(groups[inside]))) < 3:
+            inside = (pairs := pair_at[rows])[pairs >= 0]
+            touched, members = np.unique(groups[inside], return_counts=True)
+            if len(inside) == len(changes) or len(touched) < 3:
                 continue
-            here, elsewhere = float(changes[inside].mean()), float(changes[~inside].mean())
-            distance = abs(here - elsewhere) / spread / math.sqrt(1 / within + 1 / len(np.unique(groups[~inside])))
+            here = float(changes[inside].mean())
+            elsewhere = float(total - changes[inside].sum()) / (len(changes) - len(inside))
+            others = all_groups - np.count_nonzero(members == sizes[touched])
+            distance = abs(here - elsewhere) / spread / math.sqrt(1 / len(touched) + 1 / others)
             if abs(here) > abs(elsewhere) - NOISE and math.erfc(distance / math.sqrt(2)) < ALPHA / looked_at:
-                moved = MovedSlice(key=key, value=value, cases=inside.sum(), difference=here, elsewhere=elsewhere)
+                moved = MovedSlice(key=key, value=value, cases=len(inside), difference=here, elsewhere=elsewhere)
                 found.append((distance, moved))
     return [moved for _, moved in sorted(found, key=lambda pair: -pair[0])[:MOVED_SLICES]]
 

@@ -1,13 +1,14 @@
 """Two runs side by side, like with like."""
 
-from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from operator import add
 
 import numpy as np
 
 from benchwright.analysis.statistics import NOISE, Floats, Groups, number_groups, sign_flip_p
 from benchwright.analysis.summary import CaseScores
+from benchwright.store.run import Overlap
 from benchwright.store.scores import ERROR, PENDING
 from benchwright.store.stored_run import StoredRun
 
@@ -28,6 +29,10 @@ class Changes:
     @cached_property
     def p(self) -> float:
         return sign_flip_p(self.provisional, self.groups)
+
+    def tested(self, changes: Floats) -> tuple[float, float]:
+        """The total and the p of `worst` or `best`."""
+        return float(changes.sum()), self.p if changes is self.provisional else sign_flip_p(changes, self.groups)
 
 
 @dataclass
@@ -54,18 +59,22 @@ class Pairing:
         """`duel` holds a judge's comparisons of the two."""
         self.baseline, self.candidate, self.duel = baseline, candidate, duel
         old, new = baseline.scores, candidate.scores
-        in_both = [(old.rows[case_id], row) for row, case_id in enumerate(new.case_ids) if case_id in old.rows]
-        same = [rows for rows in in_both if old.fingerprints[rows[0]] == new.fingerprints[rows[1]]]
-        self.cases = len(same)
-        self.changed = len(in_both) - len(same)
-        self.only_in_baseline = len(old.case_ids) - len(in_both)
-        self.only_in_candidate = len(new.case_ids) - len(in_both)
-        self._old, self._new = np.array(same, np.intp).reshape(-1, 2).T
-        self.groups = number_groups(new.groups)
-        self._groups = self.groups[self._new]
-
         before, after = baseline.run.definitions, candidate.run.definitions
         shared = [name for name in after if after[name].is_like(before.get(name))]
+        read = sorted({key for name in shared for side in (before, after) for key in side[name].metadata})
+        was, now = (_contents(side, read) for side in (baseline, candidate))
+        in_both = [(old.rows[case_id], row) for row, case_id in enumerate(new.case_ids) if case_id in old.rows]
+        same = [rows for rows in in_both if was[rows[0]] == now[rows[1]]]
+        overlap = baseline.run.overlap if baseline.run.id == candidate.run.baseline else None
+        overlap = overlap or Overlap(baseline_cases=len(old.case_ids), shared_ids=len(in_both))
+        self.cases = len(same)
+        self.changed = overlap.shared_ids - len(same)
+        self.only_in_baseline = overlap.baseline_cases - overlap.shared_ids
+        self.only_in_candidate = len(new.case_ids) - overlap.shared_ids
+        self._old, self._new = np.array(same, np.intp).reshape(-1, 2).T
+        self.groups = number_groups(new.groups)
+        self._groups, self._ids = self.groups[self._new], np.array(new.case_ids, object)
+
         self.criteria = {name: self._pair(name) for name in shared}
         self.other_criteria = [name for name in before | after if name not in shared]
         self.weights = {
@@ -73,6 +82,11 @@ class Pairing:
         }
         if duel:
             self.criteria[PAIRWISE] = self._preferences(duel)
+
+    @property
+    def mostly_changed(self) -> bool:
+        """Where ids come from the inputs, a case that was reworded shows as one that went and one that came."""
+        return self.changed + min(self.only_in_baseline, self.only_in_candidate) > self.cases
 
     def _preferences(self, duel: StoredRun) -> Paired:
         """A win is a change of 1, and a loss one of -1."""
@@ -109,11 +123,11 @@ class Pairing:
         open_cases = best - worst > NOISE
         old_status, new_status = old.status[old_rows][open_cases], new.status[new_rows][open_cases]
         return Paired(
-            [self.candidate.scores.case_ids[row] for row in new_rows],
+            self._ids[new_rows].tolist(),
             new_rows,
             before,
             after,
-            Changes(self._groups[both], change, worst, best),
+            Changes(self._groups[both], change, *((worst, best) if open_cases.any() else (change, change))),
             Changes(self._groups[either], share, share, share) if share.any() else None,
             unknown=bool(old.unknown[old_rows].any() or new.unknown[new_rows].any()),
             pending=int((old_status == PENDING).sum() + (new_status == PENDING).sum()),
@@ -122,12 +136,21 @@ class Pairing:
         )
 
 
+def _contents(stored: StoredRun, metadata: list[str]) -> list[str]:
+    """For each case, what is equal in two runs only if the criteria saw the same case."""
+    fingerprints = stored.scores.fingerprints
+    return list(map(add, fingerprints, stored.metadata(metadata))) if metadata else fingerprints
+
+
 def _tied(old: CaseScores, new: CaseScores, old_rows: Groups, new_rows: Groups) -> Floats:
     """For each case, the weight of the pending outputs that both runs gave: however reviewed, they cancel out."""
     tied = np.zeros(len(old_rows))
-    for pair in np.flatnonzero((old.unknown[old_rows] > 0) & (new.unknown[new_rows] > 0)):
-        row, other = old_rows[pair], new_rows[pair]
-        gave = Counter(old.evidence[row][old.status[row] == PENDING])
-        gives = Counter(new.evidence[other][new.status[other] == PENDING])
-        tied[pair] = sum(min(gave[output] / old.counted[row], gives[output] / new.counted[other]) for output in gave)
+    pairs = np.flatnonzero((old.unknown[old_rows] > 0) & (new.unknown[new_rows] > 0))
+    rows, others = old_rows[pairs], new_rows[pairs]
+    gave = np.where(old.status[rows] == PENDING, old.evidence[rows], b"")
+    gives = np.where(new.status[others] == PENDING, new.evidence[others], b"")
+    for output in gave.T:
+        times, again = ((side == output[:, None]).sum(axis=1) for side in (gave, gives))
+        # Each of an output's repetitions adds its part.
+        tied[pairs] += (output != b"") * np.minimum(times / old.counted[rows], again / new.counted[others]) / times
     return tied

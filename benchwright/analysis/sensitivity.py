@@ -4,9 +4,8 @@ import math
 from bisect import bisect_left
 
 from pydantic import BaseModel
-from scipy import special
 
-from benchwright.analysis.statistics import ALPHA, Estimate, Floats, usual_step
+from benchwright.analysis.statistics import ALPHA, Estimate, Floats, special, usual_step
 
 POWER = 0.8
 _MOST_GROUPS = 10**9
@@ -28,7 +27,7 @@ def sensitivity(changes: Floats, estimate: Estimate, tests: int) -> Sensitivity:
     def detectable(groups: int) -> float:
         if 2.0 ** (1 - groups) >= level:
             return math.inf
-        z = float(special.stdtrit(groups - 1, 1 - level / 2) + special.stdtrit(groups - 1, POWER))
+        z = float(special().stdtrit(groups - 1, 1 - level / 2) + special().stdtrit(groups - 1, POWER))
         return max(z * math.sqrt(variance / groups), step * z**2 / (groups + z**2)) + step / groups
 
     change = detectable(estimate.groups)

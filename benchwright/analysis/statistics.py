@@ -3,10 +3,10 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special
 
 Floats = NDArray[np.float64]
 Groups = NDArray[np.intp]
@@ -31,6 +31,13 @@ class Estimate:
     groups: int
 
 
+def special() -> Any:
+    """scipy.special, which takes longer to import than a run takes to show."""
+    import scipy.special
+
+    return scipy.special
+
+
 def number_groups(groups: Sequence[str]) -> Groups:
     numbers: dict[str, int] = {}
     return np.array([numbers.setdefault(group, len(numbers)) for group in groups], np.intp)
@@ -46,8 +53,8 @@ def estimate_mean(scores: Floats, groups: Groups) -> Estimate:
         few_groups = (_t(len(scores)) / _t(len(sizes))) ** 2
         effective = max(1, len(scores) / max(1, design_effect) * few_groups)
     good, bad = effective * mean, effective * (1 - mean)
-    low = special.betaincinv(good, bad + 1, ALPHA / 2) if good > NOISE else 0
-    high = special.betaincinv(good + 1, bad, 1 - ALPHA / 2) if bad > NOISE else 1
+    low = special().betaincinv(good, bad + 1, ALPHA / 2) if good > NOISE else 0
+    high = special().betaincinv(good + 1, bad, 1 - ALPHA / 2) if bad > NOISE else 1
     return Estimate(mean, float(low), float(high), error, len(sizes))
 
 
@@ -96,7 +103,7 @@ def rank_correlation(one: Floats, other: Floats, groups: int) -> tuple[float, fl
         return 0.0, 1.0
     correlation = float(np.corrcoef(_ranks(one), _ranks(other))[0, 1])
     t = abs(correlation) * math.sqrt((groups - 2) / max(NOISE, 1 - correlation**2))
-    return correlation, 2 * float(special.stdtr(groups - 2, -t))
+    return correlation, 2 * float(special().stdtr(groups - 2, -t))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -125,4 +132,4 @@ def _clustered_error(values: Floats, groups: Groups) -> float | None:
 
 
 def _t(samples: int) -> float:
-    return float(special.stdtrit(samples - 1, 1 - ALPHA / 2))
+    return float(special().stdtrit(samples - 1, 1 - ALPHA / 2))

@@ -5,6 +5,7 @@ from collections import Counter
 from typing import Final
 
 import numpy as np
+from numpy.typing import NDArray
 
 from benchwright.analysis.statistics import NOISE, Floats, Groups, estimate_mean, number_groups
 from benchwright.store.run import CriterionSummary, Run, RunStatus
@@ -20,15 +21,20 @@ class CaseScores:
 
     def __init__(self, scores: Scores, criterion: str, rows: Groups | slice = slice(None)) -> None:
         column = scores.criteria.index(criterion)
-        self.status, self.score = scores.status[rows, :, column], scores.score[rows, :, column]
+        self.status, self.score = (np.ascontiguousarray(of[rows, :, column]) for of in (scores.status, scores.score))
         self.evidence = scores.evidence[rows, :, column]
         self.counted = (self.status != SKIPPED).sum(axis=1)
         self.applies = self.counted > 0
-        self.exempt = ~self.applies & ~self.evidence.astype(bool).any(axis=1)
-        """Skipped because of the case itself, whatever the target answered."""
         self.at_least: Floats = self.score.sum(axis=1) / np.maximum(1, self.counted)
-        self.unknown: Floats = np.isin(self.status, (PENDING, ERROR)).sum(axis=1) / np.maximum(1, self.counted)
+        self.unknown: Floats = (self.counted - (self.status == SCORED).sum(axis=1)) / np.maximum(1, self.counted)
         """By how much the case's score could still rise."""
+
+    @property
+    def exempt(self) -> NDArray[np.bool_]:
+        """Skipped because of the case itself, whatever the target answered."""
+        exempt = np.logical_not(self.applies)
+        exempt[exempt] = (self.evidence[exempt] == b"").all(axis=1)
+        return exempt
 
 
 def summarised(run: Run, scores: Scores) -> Run:
@@ -105,6 +111,8 @@ def summary_of(cases: CaseScores, groups: Groups) -> CriterionSummary:
 def agreement(cases: CaseScores, groups: Groups) -> Groups:
     """For each group, a place in AGREEMENTS, or -1 where it has no two cases to compare."""
     size = groups.max(initial=-1) + 1
+    if np.bincount(groups).max(initial=0) < 2:
+        return np.full(size, -1)
     known = cases.applies & (cases.unknown == 0)
     lowest, highest = np.ones(size), np.zeros(size)
     np.minimum.at(lowest, groups[known], cases.at_least[known])

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from benchwright.benchmark.table import LeftOut
-from benchwright.tools.work import StepReport
+from benchwright.tools.report import StepReport
 
 
 class ExpectationResult(BaseModel):

@@ -115,7 +115,6 @@ def export(run: str, to: Path, as_json: bool) -> None:
 def compare(baseline: str, candidate: str, case: str | None, summaries: tuple[Path, ...], as_json: bool) -> Exit:
     """Compare two stored runs, under the gates that the candidate was run with."""
     from benchwright.analysis.outcome import weigh_stored_runs
-    from benchwright.report.export import check_summary, export_summary
     from benchwright.report.screen import Screen
     from benchwright.report.terminal import print_benchmark, print_ending
     from benchwright.report.verdicts import print_verdicts
@@ -125,6 +124,8 @@ def compare(baseline: str, candidate: str, case: str | None, summaries: tuple[Pa
     sides = {"baseline": store.open(baseline), "candidate": store.open(candidate)}
     if case is not None:
         return _compare_case(sides, case, as_json)
+    if summaries:
+        from benchwright.report.export import check_summary, export_summary
     for path in summaries:
         check_summary(path)
     outcome = weigh_stored_runs(sides["baseline"], sides["candidate"], store)
@@ -169,6 +170,10 @@ def approve(run: str, to: Path | None, as_json: bool) -> None:
     store = open_store()
     stored = store.open(run)
     record = stored.run = with_summary(stored)
+    if record.stands_in:
+        raise UserError(
+            f"run {record.id} was made for a comparison, and is not a run of a target. See `benchwright runs`."
+        )
     if record.status not in FINISHED:
         raise UserError(f"run {record.id} is {record.status}, and would make a poor baseline. Finish it with --resume.")
     file = baseline_file(to, record) if to else None

@@ -81,7 +81,7 @@ def review(run: str, as_json: bool, by: str | None, config: Path | None, **asked
         places = places if asked["case"] is not None else queue.awaiting(stored, criterion)
         given = walk(store, stored, places, suggestions, by, adopt)
 
-    now = state(store, stored, given, suggestions)
+    now = state(store, stored, given, suggestions, whole=as_json)
     print_json(now.model_dump(mode="json")) if as_json else print_state(now)
     if given and not now.awaiting:
         from benchwright.flows.connection import renew_artifacts_if_up
@@ -131,7 +131,7 @@ def audit(run: str, baseline: str | None, model: str | None, sample: int, config
         found.unfinished = found.unfinished and session.setting.secrets.in_messages(found.unfinished)[:1000]
 
     if rubrics:
-        _with_models(_config_of(stored, store, config), ask)
+        _with_models(_config_of(stored, store, config, ", or call no model with --sample 0"), ask)
     print_json(found.model_dump(mode="json")) if as_json else print_audit(Screen(), found)
     return Exit.INCOMPLETE if found.unfinished else Exit.DONE
 
@@ -151,9 +151,9 @@ def _check_combination(asked: dict[str, Any]) -> None:
         raise click.UsageError("--sample draws the cases itself, so it takes neither --case nor --from.")
 
 
-def _config_of(stored: "StoredRun", store: "Store", config: Path | None) -> Path:
+def _config_of(stored: "StoredRun", store: "Store", config: Path | None, otherwise: str = "") -> Path:
     if not (path := config or store.workspace.project / stored.run.config_file).is_file():
-        raise UserError(f"this needs the run's config, and there is no file {path}. Name it with --config.")
+        raise UserError(f"this needs the run's config, and there is no file {path}. Name it with --config{otherwise}.")
     return path
 
 

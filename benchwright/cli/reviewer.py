@@ -25,7 +25,6 @@ from benchwright.store.stored_run import StoredRun
 from benchwright.text import count, harmless
 
 _PROMPT = "[g]ood, [b]ad, a score, good as the new [r]eference, [s]kip or [q]uit, then any note: "
-_SHORT = {"g": "good", "b": "bad", "r": "good"}
 
 
 class State(BaseModel):
@@ -59,7 +58,7 @@ def walk(
             if word in ("s", "skip"):
                 break
             try:
-                if (score := read_score(_SHORT.get(word, word))) is not None:
+                if (score := read_score("good" if word == "r" else word)) is not None:
                     if word == "r":
                         adopt(item)
                     given += give(store, stored, [Verdict(item.place, score, note)], by)
@@ -69,9 +68,10 @@ def walk(
     return given
 
 
-def state(store: Store, stored: StoredRun, labelled: int, suggestions: Mapping[Place, str]) -> State:
+def state(store: Store, stored: StoredRun, labelled: int, suggestions: Mapping[Place, str], *, whole: bool) -> State:
+    """Unless it is wanted `whole`, the comparison and the gates wait for the last label."""
     run, left = settle(store, stored), awaiting(stored)
-    outcome = recall_outcome(stored, store)
+    outcome = recall_outcome(stored, store) if whole or not left else Outcome(benchmark=run.benchmark)
     return State(
         labelled=labelled,
         awaiting=[place._asdict() | {"suggestion": suggestions.get(place)} for place in left],

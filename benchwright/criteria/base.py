@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar
 
 from pydantic import Field, NonNegativeFloat, field_validator
@@ -14,7 +15,7 @@ from benchwright.errors import CaseFailed, Problem, suggest
 from benchwright.models.calls import Trace
 from benchwright.results import Result, skipped
 from benchwright.setting import PlannedCall, Setting
-from benchwright.text import as_text, digest, nfc
+from benchwright.text import as_text, digest, map_texts, nfc
 
 
 @dataclass(slots=True)
@@ -85,6 +86,14 @@ class Criterion(Plugin, ABC):
         """The keys that choose a case's database, which is part of what makes two cases ask the same thing."""
         return []
 
+    def case_keys(self) -> list[str]:
+        """The keys of a case on which its result depends, as far as that is known."""
+        return [*(self.keys.get(name, name) for name in self.reads_keys), *self.database_keys()]
+
+    def verdict_outputs(self) -> list[str]:
+        """The outputs that hold a verdict on the answer, and are no part of it."""
+        return []
+
     def plan(self, case: Case) -> list[PlannedCall]:
         return []
 
@@ -152,7 +161,17 @@ class Criterion(Plugin, ABC):
     def evidence(self, subject: Subject) -> Any:
         """Just what it reads of the outputs. A person's label holds for as long as this stays the same."""
         names = (next((n for n in self.output_names(name) if n in subject.outputs), "") for name in self.reads_outputs)
-        return [subject.outputs.get(name) for name in names]
+        return [map_texts(subject.outputs.get(name), nfc) for name in names]
+
+    def evidence_hash(self, subject: Subject) -> str:
+        """With the metadata that it reads, which the case's own fingerprint leaves out."""
+        metadata = subject.case.metadata
+        read = {key: metadata[key] for key in self._keys_besides_the_database if key in metadata}
+        return digest([self.evidence(subject), read] if read else self.evidence(subject))
+
+    @cached_property
+    def _keys_besides_the_database(self) -> set[str]:
+        return {*self.case_keys()} - {*self.database_keys()}
 
     def as_reference(self, outputs: dict[str, Any]) -> tuple[str, str] | None:
         """The key that holds what it expects, and what these outputs would put there."""

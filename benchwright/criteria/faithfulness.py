@@ -57,6 +57,9 @@ class Faithfulness(Judged):
         sources = [] if self._context_is_a_key else [list(map(self._named, self.reads_outputs[1:]))]
         return [[self._named("response")], *sources]
 
+    def case_keys(self) -> list[str]:
+        return [*super().case_keys(), self._named("retrieved_context")]
+
     def identity(self, setting: Setting) -> Any:
         return [super().identity(setting), read_prompt(_VERDICTS)]
 

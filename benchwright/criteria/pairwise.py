@@ -45,6 +45,9 @@ class Pairwise(Judged):
     def required_outputs(self) -> list[list[str]]:
         return [[self.compares]]
 
+    def case_keys(self) -> list[str]:
+        return super().case_keys() + self.show
+
     def problems(self, setting: Setting) -> list[Problem]:
         return super().problems(setting) + unknown_keys(self.show, setting, "show")
 

@@ -50,6 +50,9 @@ class Recorded(Criterion):
     def required_outputs(self) -> list[list[str]]:
         return super().required_outputs() + ([[self.reason]] if self.reason else [])
 
+    def verdict_outputs(self) -> list[str]:
+        return self.output_names("score") + ([self.reason] if self.reason else [])
+
     def evidence(self, subject: Subject) -> Any:
         """Two different answers may well have had the same rating."""
         return subject.outputs

@@ -104,6 +104,9 @@ class Rubric(Judged):
     def required_keys(self) -> tuple[str, ...]:
         return ()
 
+    def case_keys(self) -> list[str]:
+        return super().case_keys() + self.show
+
     def problems(self, setting: Setting) -> list[Problem]:
         return super().problems(setting) + unknown_keys(self.show, setting, "show")
 

@@ -10,7 +10,7 @@ from benchwright.redaction import HIDDEN
 from benchwright.results import Attempt, Result, failed
 from benchwright.setting import Setting
 from benchwright.targets.base import Question, ReadyTarget
-from benchwright.text import digest, to_json
+from benchwright.text import to_json
 
 
 class Examiner:
@@ -72,7 +72,7 @@ class Examiner:
         subject = Subject(attempt.case, attempt.outputs or {}, attempt.repetition, trace, self._setting)
         evidence = None
         try:
-            evidence = digest(criterion.evidence(subject))
+            evidence = criterion.evidence_hash(subject)
             result = await criterion.score(subject)
         except Exception as error:
             result = self._failure("", error)

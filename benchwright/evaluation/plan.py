@@ -3,7 +3,7 @@
 import os
 import secrets
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from benchwright.analysis.pairing import PAIRWISE
@@ -58,6 +58,8 @@ def definition_of(criterion: Criterion, setting: Setting) -> CriterionDefinition
         data=None if (data := criterion.data(setting)) is None else digest(data),
         weight=criterion.weight,
         outputs=[criterion.output_names(output)[0] for output in criterion.reads_outputs],
+        metadata=[key for key in criterion.case_keys() if setting.keys.get(key) == "metadata"],
+        verdicts=criterion.verdict_outputs(),
         is_opinion=criterion.is_opinion,
     )
     if isinstance(criterion, Rubric):
@@ -123,6 +125,9 @@ class Planner:
         jobs.sort(key=lambda job: order.index(job.run.target) if job.run.target in order else 0)
         with collecting(problems, *(() if request.baseline else ("compare", "baseline"))):
             self._find_baselines(jobs, request.baseline)
+        # So that `latest` is always the same one of a command's runs: the last that is compared, or else the last.
+        for place, job in enumerate([] if self._earlier else sorted(jobs, key=lambda job: bool(job.run.gates))):
+            job.run.started_at += timedelta(microseconds=place)
         return jobs
 
     async def inspect(self) -> None:

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from benchwright.evaluation.baselines import changed_criteria
 from benchwright.evaluation.plan import Job, new_id
-from benchwright.store.run import FINISHED, Run
+from benchwright.store.run import FINISHED, Overlap, Run
 from benchwright.store.store import Store
 from benchwright.store.stored_run import StoredRun
 
@@ -16,6 +16,7 @@ def like_for_like(baseline: StoredRun, candidate: Run, store: Store) -> StoredRu
     for run in store.runs(candidate.pipeline, baseline.run.target, stand_ins=True):
         if _still_stands_in(run, baseline.run, candidate):
             return store.open(run)
+    ids, earlier = store.benchmark(candidate.benchmark.version).ids[: candidate.cases], baseline.scores.rows
     stand_in = candidate.model_copy(
         update={
             "id": new_id(),
@@ -26,6 +27,7 @@ def like_for_like(baseline: StoredRun, candidate: Run, store: Store) -> StoredRu
             "finished_at": None,
             "outputs_from": baseline.run.id,
             "stands_in": True,
+            "overlap": Overlap(baseline_cases=len(earlier), shared_ids=len(earlier.keys() & ids)),
             **dict.fromkeys(("gates", "baseline", "baseline_file", "pairwise")),
         },
         deep=True,
@@ -37,7 +39,7 @@ def like_for_like(baseline: StoredRun, candidate: Run, store: Store) -> StoredRu
 
 
 def _still_stands_in(run: Run, baseline: Run, candidate: Run) -> bool:
-    same_cases = run.benchmark == candidate.benchmark and run.cases >= candidate.cases
+    same_cases = run.benchmark == candidate.benchmark and run.cases == candidate.cases
     # A baseline that was resumed since has more outputs than the stand-in saw.
     current = run.outputs_from == baseline.id and run.started_at > (baseline.finished_at or run.started_at)
     return same_cases and current and run.status in FINISHED and not run.errors and not changed_criteria(run, candidate)

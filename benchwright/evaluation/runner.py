@@ -6,6 +6,7 @@ from functools import partial
 
 from benchwright.analysis.summary import final_status, summarised
 from benchwright.batching import Batches, Job
+from benchwright.benchmark.case import Case
 from benchwright.benchmark.version import Benchmark
 from benchwright.evaluation.attempts import Examiner
 from benchwright.evaluation.baselines import Outputs, same_questions
@@ -49,11 +50,15 @@ class Runner:
             for position, case, attempt in same_questions(source, self._benchmark, self.run.cases):
                 kept = kept_criteria if case.fingerprint == attempt.case.fingerprint else ()
                 if attempt.case.metadata != case.metadata:
-                    kept = [name for name in kept if not self.examiner.criteria[name].where]
+                    kept = [name for name in kept if self._sees_no_change(name, attempt.case, case)]
                 attempt.results = {name: result for name, result in attempt.results.items() if name in kept}
                 attempt.trace = [span for span in attempt.trace if span["step"] in ("target", *kept)]
                 self._journal.record(self.run.id, position, attempt)
             self._journal.commit()
+
+    def _sees_no_change(self, name: str, old: Case, new: Case) -> bool:
+        criterion = self.examiner.criteria[name]
+        return all(old.metadata.get(key) == new.metadata.get(key) for key in (*criterion.where, *criterion.case_keys()))
 
     def batches(self, rows: range | None = None) -> AsyncIterator[range]:
         rows = rows or range(self.run.cases)

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from benchwright.benchmark.table import LeftOut
     from benchwright.building.report import ExpectationResult
     from benchwright.store.builds import Draft, VersionEntry
-    from benchwright.tools.work import StepReport
+    from benchwright.tools.report import StepReport
 
 LISTED = 20
 

@@ -16,7 +16,7 @@ def print_item(screen: Screen, run: Run, item: Item, heading: str, suggestion: s
     (case_id, repetition, name), case, result = item.place, item.attempt.case, item.result
     definition, again = run.definitions[name], f", repetition {repetition}" * (run.repetitions > 1)
     screen.line(f"\n{heading}Case {case_id}{again}, {name}", "bold")
-    shown = [*case.inputs.items(), *case.references.items(), *definition.read_from(item.attempt.outputs).items()]
+    shown = [*case.inputs.items(), *case.references.items(), *run.to_review(name, item.attempt.outputs).items()]
     shown += [("rubric", definition.rubric and definition.rubric.text), ("suggested", suggestion)]
     shown += [] if item.blind else [(name, f"{standing(result.status, result.score)} {result.full_reason}")]
     screen.labelled(((key, as_text(value)) for key, value in shown if value is not None), indent=2)

@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from unicodedata import normalize
 
 from benchwright.analysis.summary import with_summary
 from benchwright.errors import UserError, suggest
@@ -14,8 +15,8 @@ from benchwright.store.store import Store
 from benchwright.store.stored_run import StoredRun
 from benchwright.text import as_text, clip, nfc
 
-_GOOD = ("good", "true", "yes", "pass", "correct", "ok", "o", "y", "양호", "정답", "맞음", "통과")
-_BAD = ("bad", "false", "no", "fail", "incorrect", "wrong", "x", "n", "불량", "오답", "틀림", "실패")
+_GOOD = ("good", "true", "yes", "pass", "correct", "ok", "o", "y", "g", "양호", "정답", "맞음", "통과", *"○◯⭕✓✔")
+_BAD = ("bad", "false", "no", "fail", "incorrect", "wrong", "x", "n", "b", "불량", "오답", "틀림", "실패", *"×✕✗✘❌")
 _WORDS = dict.fromkeys(_GOOD, 1.0) | dict.fromkeys(_BAD, 0.0)
 
 
@@ -29,10 +30,10 @@ class Verdict:
 
 def read_score(cell: object) -> float | None:
     """None for a blank."""
-    if not (text := nfc(as_text(cell)).strip().casefold()):
+    if not (text := normalize("NFKC", as_text(cell)).strip().rstrip("\ufe0f").casefold()):
         return None
     try:
-        if 0 <= (score := _WORDS[text] if text in _WORDS else float(text)) <= 1:
+        if 0 <= (score := _WORDS[text] if text in _WORDS else float(text.replace(",", "."))) <= 1:
             return score
     except ValueError:
         pass
@@ -51,17 +52,17 @@ def give(store: Store, stored: StoredRun, verdicts: Iterable[Verdict], by: str) 
     for verdict in verdicts:
         case_id, repetition, name = verdict.place
         at = scores.rows[case_id], repetition - 1, scores.criteria.index(name)
-        earlier = scores.labels.get(at)
-        if (verdict.score, verdict.note) != ((earlier.score, verdict.note and earlier.note) if earlier else (None, "")):
+        earlier, note = scores.labels.get(at), nfc(verdict.note).strip()
+        if (verdict.score, note) != ((earlier.score, note and earlier.note) if earlier else (None, "")):
             labels.append(
                 Label(
                     id=secrets.token_hex(8),
                     case=scores.fingerprints[at[0]],
                     criterion=run.definitions[name].fingerprint,
-                    evidence=evidence_of(run, repetition, scores.evidence[at]),
+                    evidence=evidence_of(run, repetition, scores.evidence[at].decode()),
                     case_id=case_id,
                     score=verdict.score,
-                    note=nfc(verdict.note).strip(),
+                    note=note,
                     by=by,
                     at=datetime.now(UTC),
                 )

@@ -26,11 +26,11 @@ async def suggest_labels(stored: StoredRun, places: Sequence[Place], model: Chat
     """None for a result that was drawn at random, where a second opinion would sway the one that is wanted."""
 
     async def ask(item: Item) -> tuple[Place, str]:
-        case, definition = item.attempt.case, stored.run.definitions[item.place.criterion]
+        case = item.attempt.case
         material = {
             "request": case.inputs,
             "reference": case.references,
-            "output": definition.read_from(item.attempt.outputs),
+            "output": stored.run.to_review(item.place.criterion, item.attempt.outputs),
             "finding": item.result.reason,  # Without the rows, which the cache would keep past their time.
         }
         try:

@@ -1,6 +1,6 @@
 """What people said of results. A label is laid over every run that has the same result, and changes none of them."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -31,6 +31,10 @@ class Label(BaseModel):
     note: str = ""
     by: str
     at: datetime
+
+    @property
+    def when(self) -> str:
+        return self.at.isoformat(timespec="seconds")
 
 
 class Draw(BaseModel):
@@ -65,6 +69,10 @@ class LabelBook:
             twins = self._labels.setdefault((label.case, label.criterion, label.evidence), {})
             twins.pop(label.case_id, None)
             twins[label.case_id] = label
+
+    def taken_back(self, cases: Container[str]) -> list[Label]:
+        latest = (label for twins in self._labels.values() for label in twins.values())
+        return [label for label in latest if label.score is None and label.case in cases]
 
     def find(self, case: str, criterion: str, evidence: str, case_id: str) -> Label | None:
         """Where cases with the same content were labelled each, each keeps its own."""

@@ -54,6 +54,10 @@ class CriterionDefinition(BaseModel):
     weight: float
     outputs: list[str]
     """The outputs that it reads."""
+    metadata: list[str] = Field(default_factory=list)
+    """The metadata keys that it reads, and that so count as part of a case."""
+    verdicts: list[str] = Field(default_factory=list)
+    """The outputs that hold a verdict that was made elsewhere."""
     is_opinion: bool = False
     """Whether a judge or a rater gives its scores, and no rule."""
     rubric: RubricRecord | None = None
@@ -68,6 +72,11 @@ class CriterionDefinition(BaseModel):
         """The outputs to show beside one of its results."""
         given = outputs or {}
         return {name: given[name] for name in self.outputs if name in given} or given
+
+
+class Overlap(BaseModel):
+    baseline_cases: int
+    shared_ids: int
 
 
 class Run(BaseModel):
@@ -97,6 +106,8 @@ class Run(BaseModel):
     outputs_from: str | None = None
     stands_in: bool = False
     """It is a baseline's outputs scored again, or two runs' outputs compared. Such a run is not listed."""
+    overlap: Annotated[Overlap | None, _IF_ANY] = None
+    """Of the baseline that it stands in for with the benchmark. It has itself only the cases whose inputs stayed."""
 
     config_file: str
     config: dict[str, Any]
@@ -120,6 +131,12 @@ class Run(BaseModel):
     @property
     def errors(self) -> int:
         return sum(summary.errors for summary in self.criteria.values())
+
+    def to_review(self, criterion: str, outputs: dict[str, Any] | None) -> dict[str, Any]:
+        """What a person is to judge: the answer itself, without any verdict that was recorded beside it."""
+        verdicts = {name for definition in self.definitions.values() for name in definition.verdicts}
+        answer = {name: value for name, value in (outputs or {}).items() if name not in verdicts}
+        return self.definitions[criterion].read_from(answer)
 
     @property
     def limited(self) -> bool:

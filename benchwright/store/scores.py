@@ -12,9 +12,11 @@ from numpy.typing import NDArray
 from benchwright.results import Status
 from benchwright.store.labels import Label, LabelBook, evidence_of
 from benchwright.store.run import Run
+from benchwright.tables.arrow import beginnings, floats
 
 SCORED, PENDING, ERROR, SKIPPED = range(4)
-_CODES = {status: code for code, status in enumerate(get_args(Status))}
+_INITIALS = np.array(get_args(Status), "S2")
+_HASH_LENGTH = 16
 
 COLUMNS = [
     "case_id",
@@ -35,7 +37,8 @@ class Scores:
     status: NDArray[np.int8]
     score: NDArray[np.float64]
     """0 where there is none."""
-    evidence: NDArray[np.object_]
+    evidence: NDArray[np.bytes_]
+    """Empty where there is none."""
     labels: dict[tuple[int, int, int], Label] = field(default_factory=dict)
     """By place in the arrays."""
 
@@ -57,7 +60,7 @@ class Scores:
         for row, case in enumerate(self.fingerprints if book.cases else ()):
             for repetition, column in np.ndindex(self.status.shape[1:]) if case in book.cases else ():
                 place = row, repetition, column
-                evidence = evidence_of(run, repetition + 1, self.evidence[place])
+                evidence = evidence_of(run, repetition + 1, self.evidence[place].decode())
                 if label := book.find(case, criteria[column], evidence, self.case_ids[row]):
                     self.status[place], self.score[place], self.labels[place] = SCORED, label.score, label
         return self
@@ -65,16 +68,15 @@ class Scores:
     @classmethod
     def of(cls, run: Run, batches: Iterable[pa.RecordBatch]) -> Self:
         cases: dict[str, list[str]] = {"case_id": [], "group": [], "fingerprint": []}
-        status: list[int] = []
-        score: list[float] = []
-        evidence: list[str | None] = []
+        status, score, evidence = [np.empty(0, np.int8)], [np.empty(0)], [np.empty(0, np.bytes_)]
         for batch in batches:
             for name, values in cases.items():
                 values += batch.column(name).to_pylist()
             results = batch.column("results").values
-            status += map(_CODES.__getitem__, results.field("status").to_pylist())
-            score += (value or 0.0 for value in results.field("score").to_pylist())
-            evidence += results.field("evidence").to_pylist()
+            initials = beginnings(results.field("status"), _INITIALS.itemsize).view(np.uint16)
+            status.append((initials[:, None] == _INITIALS.view(np.uint16)).argmax(axis=1).astype(np.int8))
+            score.append(floats(results.field("score")))
+            evidence.append(beginnings(results.field("evidence"), _HASH_LENGTH))
         shape = (-1, run.repetitions, len(run.definitions))
         ids, groups, fingerprints = (values[:: run.repetitions] for values in cases.values())
         return cls(
@@ -82,7 +84,7 @@ class Scores:
             ids,
             groups,
             fingerprints,
-            np.array(status, np.int8).reshape(shape),
-            np.array(score, np.float64).reshape(shape),
-            np.array(evidence, object).reshape(shape),
+            np.concatenate(status).reshape(shape),
+            np.concatenate(score).reshape(shape),
+            np.concatenate(evidence).reshape(shape),
         )

@@ -5,14 +5,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 from sqlalchemy import Engine
 
-from benchwright.benchmark.version import Benchmark
 from benchwright.errors import UserError, suggest
 from benchwright.results import Attempt
 from benchwright.store import runfile
@@ -21,7 +20,10 @@ from benchwright.store.labels import LabelBook, Reviews, evidence_of
 from benchwright.store.result_rows import attach_rows
 from benchwright.store.run import Run
 from benchwright.store.scores import COLUMNS, Scores
-from benchwright.text import as_text, clip
+from benchwright.text import as_text, clip, digest
+
+if TYPE_CHECKING:
+    from benchwright.benchmark.version import Benchmark
 
 FEW_VALUES = 20
 
@@ -67,7 +69,7 @@ class StoredRun(ABC):
                     evidence = evidence_of(self.run, attempt.repetition, result.evidence)
                     label = self.book.find(case, self.run.definitions[name].fingerprint, evidence, attempt.case.id)
                     if label and label.score is not None:
-                        result.overrule(label.score, label.by, label.at.isoformat(timespec="seconds"), label.note)
+                        result.overrule(label.score, label.by, label.when, label.note)
             yield attempt
 
     def automatic(self, case_ids: Iterable[str] | None = None) -> Iterator[Attempt]:
@@ -82,6 +84,14 @@ class StoredRun(ABC):
         for batch in self.batches(["outputs"]):
             yield from (json.loads(outputs or "{}") for outputs in batch.column("outputs").to_pylist())
 
+    def metadata(self, keys: Sequence[str]) -> list[str]:
+        """For each row of `scores`, a hash of its values of these keys."""
+        return [digest([case["metadata"].get(key) for key in keys]) for case in self._cases()]
+
+    def _cases(self) -> Iterator[dict[str, dict[str, Any]]]:
+        cases = (case for batch in self.batches(["case"]) for case in batch.column("case").to_pylist())
+        return map(json.loads, islice(cases, 0, None, self.run.repetitions))
+
     def rows_by_value(self, keys: Sequence[str] = ()) -> dict[str, dict[str, NDArray[np.intp]]]:
         """For each key and each of its values, the rows of `scores`. By default, the metadata with a few values."""
         if (asked := tuple(keys)) not in self._by_value:
@@ -94,8 +104,7 @@ class StoredRun(ABC):
 
     def _rows_by_value(self, keys: Sequence[str]) -> dict[str, dict[str, NDArray[np.intp]]]:
         found: dict[str, dict[str, list[int]]] = {key: {} for key in keys}
-        cases = (case for batch in self.batches(["case"]) for case in batch.column("case").to_pylist())
-        for row, case in enumerate(map(json.loads, islice(cases, 0, None, self.run.repetitions))):
+        for row, case in enumerate(self._cases()):
             values = case["input"] | case["reference"] | case["metadata"]
             for key in (key for key in keys if key not in values):
                 raise UserError(f'no key is named "{key}". {suggest(key, values, "keys")}')
@@ -112,9 +121,9 @@ class StoredRun(ABC):
         }
 
     def write(self, file: IO[bytes]) -> None:
-        own = Reviews(
-            labels=list({one.id: one for one in self.scores.labels.values()}.values()), draws=self.reviews.draws
-        )
+        """A label that was taken back goes along, for whoever has it from an earlier file."""
+        labels = [*self.scores.labels.values(), *self.book.taken_back({*self.scores.fingerprints})]
+        own = Reviews(labels=list({one.id: one for one in labels}.values()), draws=self.reviews.draws)
         runfile.write(file, self.run, self.batches(), lambda scores: self.run, own)
 
 
@@ -147,7 +156,7 @@ class FileRun(StoredRun):
 class JournalRun(StoredRun):
     """A run that is under way, or that was ended before it could be written out."""
 
-    def __init__(self, run: Run, engine: Engine, benchmark: Benchmark) -> None:
+    def __init__(self, run: Run, engine: Engine, benchmark: "Benchmark") -> None:
         self.run, self._engine, self._benchmark = run, engine, benchmark
 
     def batches(self, columns: list[str] | None = None, case_ids: set[str] | None = None) -> Iterator[pa.RecordBatch]:

@@ -6,6 +6,7 @@ FILE_BYTES = 4 * 2**30
 UNPACKED_BYTES = {"xlsx": 2**30, "parquet": FILE_BYTES}
 CELL_CHARACTERS = 10_000_000
 LINE_CHARACTERS = 5 * CELL_CHARACTERS
+EXCEL_ROWS = 1_048_576
 HEADER_ROWS = 100
 """How far down a sheet its header is looked for."""
 LISTED_ROWS = 10

@@ -25,7 +25,6 @@ from benchwright.text import as_text
 _DAMAGE = (BadZipFile, zlib.error, ParseError, EOFError, LookupError, ValueError, ArithmeticError, StopIteration)
 _OLD_OR_LOCKED = b"\xd0\xcf\x11\xe0"
 _WRAPPED = Alignment(wrap_text=True, vertical="top")
-_MOST_ROWS = 1_048_576
 _MOST_CHARACTERS = 32_767
 # What XML cannot carry, and the underscore of a text that already looks like the escape for it.
 _NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
@@ -162,8 +161,8 @@ def add_sheet(
                 header.fill = PatternFill("solid", start_color=colour)
         sheet.append(headers)
         for number, row in enumerate(rows, 2):
-            if number > _MOST_ROWS:
-                raise _beyond_excel("there are too many rows", _MOST_ROWS)
+            if number > limits.EXCEL_ROWS:
+                raise _beyond_excel("there are too many rows", limits.EXCEL_ROWS)
             sheet.append([cell(value, "cell", number, column) for value, column in zip(row, columns, strict=True)])
     except BaseException:
         sheet.close()  # Left open, its stream complains when it is collected.

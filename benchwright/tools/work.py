@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from typing import Annotated, Any
 
 from jinja2 import TemplateSyntaxError
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import BaseModel, BeforeValidator
 
 from benchwright.batching import Job
 from benchwright.benchmark.origin import CellOrigin, origin_of
@@ -23,34 +23,12 @@ from benchwright.text import as_text, clip, digest
 from benchwright.tools.base import Bench, Step
 from benchwright.tools.lock import Entry, Kind
 from benchwright.tools.prompts import frame
+from benchwright.tools.report import Failure, StepReport
 
 Text = Annotated[str, BeforeValidator(as_text)]
 """Models give a number or a list where they were asked for a text."""
 
 _template = cache(Template)
-
-
-class Failure(BaseModel):
-    case_id: str
-    reason: str
-
-
-class StepReport(BaseModel):
-    step: str
-    tool: str
-    draft: int | None = None
-    usable: int = 0
-    """The cells or rows that the step is to give."""
-    unusable: int = 0
-    """Cases passed over because a source is empty."""
-    made: int = 0
-    """By this command. The rest came from the lock file."""
-    missing: int = 0
-    stale: list[str] = Field(default_factory=list)
-    """Edited cases whose generated cells stay, though what they were made from has changed."""
-    failed: list[Failure] = Field(default_factory=list)
-    rejected: dict[str, int] = Field(default_factory=dict)
-    """New rows that were not taken, by reason."""
 
 
 @dataclass

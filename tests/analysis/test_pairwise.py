@@ -1,4 +1,5 @@
 import re
+import shutil
 
 import pytest
 
@@ -40,7 +41,7 @@ def test_it_is_judged_blind_in_both_orders_and_disagreement_is_a_tie(project, se
         == comparison["pairwise"]
     )
     assert project.case("c3", comparison["pairwise"]["run"])["results"]["pairwise"]["label"] == "flip"
-    assert [run["target"] for run in project.cli("runs", "--json").json["runs"]] in (["old", "new"], ["new", "old"])
+    assert [run["target"] for run in project.cli("runs", "--json").json["runs"]] == ["new", "old"]
 
 
 def test_it_is_gated_like_a_criterion(project, duel):
@@ -62,3 +63,14 @@ def test_a_failing_judge_leaves_the_gate_undecided_and_resuming_asks_only_what_f
     server.script, asked = lambda seen: {"reason": "Alike.", "winner": "tie"}, len(server.seen)
     assert project.run("--resume").comparison["pairwise"]["wins"] == 1
     assert len(server.seen) - asked == 18
+
+
+def test_a_run_file_is_judged_against_on_a_machine_with_no_workspace(project, duel):
+    duel([("fine", "poor")] * 7)
+    project.run("--target", "old")
+    project.cli("export", "latest", "--to", "old.parquet")
+    shutil.rmtree(project.workspace)
+    preferences = project.run("--target", "new", "--baseline", "old.parquet", exit=1).comparison["pairwise"]
+    assert preferences["losses"] == 7
+    assert project.cli("compare", "old.parquet", "latest", "--json").json["pairwise"] == preferences
+    assert "not a run of a target" in project.refused("approve", preferences["run"])

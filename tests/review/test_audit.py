@@ -42,6 +42,25 @@ def test_only_labels_that_were_drawn_at_random_correct_the_score(project, rated,
     assert people(project) == before | {"not_random": 140}
 
 
+def test_chosen_labels_do_not_creep_in_through_samples_that_nobody_finished(project, rated, review):
+    project.table("chosen.csv", [{"case_id": f"c{n}", "label": "good"} for n in range(200) if n % 4])
+    review("--from", "chosen.csv")
+    for seed in range(8):
+        review("--sample", "50", "--seed", seed)
+    assert people(project)["corrected"] is None
+
+
+def test_a_reviewer_of_a_recorded_verdict_sees_the_answer_and_not_the_verdict(project, review):
+    project.cases(1)
+    project.table("app.csv", [{"id": "c0", "response": "The answer.", "grade": "0.625", "why": "Too short."}])
+    target = {"type": "recorded", "path": "app.csv", "outputs": {name: name for name in ("response", "grade", "why")}}
+    project.config({"app": target}, {"judge": {"type": "recorded", "output": "grade", "reason": "why"}})
+    project.run()
+    review("--sample", "1", "--to", "sheet.csv")
+    for shown in (review(typed="q\n").out.partition("[g]ood")[0], (project.path / "sheet.csv").read_text()):
+        assert [text in shown for text in ("The answer.", "0.625", "Too short.")] == [True, False, False]
+
+
 @pytest.fixture
 def judged(project, server):
     def judge(seen):

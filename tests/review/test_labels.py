@@ -1,5 +1,7 @@
+import csv
 import json
 import shutil
+import unicodedata
 import xml.etree.ElementTree as ET
 
 import openpyxl
@@ -154,3 +156,64 @@ def test_runs_shows_the_trend_and_junit_keeps_text_as_text(project):
     project.cli("export", "latest", "--to", "out.xml")
     failures = ET.parse("out.xml").findall(".//failure")
     assert [failure.text for failure in failures] == [None, "Input: <b>&\ufffd\nOutput: ]]>\ufffd"]
+
+
+def test_a_label_that_was_taken_back_travels_too(project, sql, review):
+    sql(["SELECT 2"], compare={"baseline": "baselines/", "gates": {"min_score": {"rows": 1}}})
+    project.run(exit=4)
+    review("--case", "c0", "--label", "good")
+    shutil.copytree(project.workspace, "teammate")
+    review("--case", "c0", "--label", "none")
+    project.cli("approve", "latest", "--to", "baselines/")
+    project.setenv(BENCHWRIGHT_WORKSPACE=str(project.path / "teammate"))
+    assert project.run(exit=4).counts("rows") == (0, 1, 0, 0)
+
+
+def test_a_label_holds_for_the_same_hangul_decomposed(project, review):
+    project.cases(1)
+    project.config({"app": {"type": "python", "function": "app.py:answer"}})
+    for form in ("NFC", "NFD"):
+        project.write("app.py", f"def answer(inputs):\n    return {unicodedata.normalize(form, '서울')!a}\n")
+        project.run()
+        if form == "NFC":
+            review("--case", "c0", "--label", "good")
+    assert scores(project) == [1]
+
+
+def test_an_export_can_overrule_an_earlier_label_and_undoes_no_later_one(project, sql, review):
+    sql(["SELECT 1"] * 3)
+    project.run()
+    review("--case", "c0", "--label", "bad")
+    review("--case", "c1", "--label", "bad")
+    project.cli("export", "latest", "--to", "all.xlsx")
+    review("--case", "c1", "--score", "0.5")
+    fill("all.xlsx", label={0: "good"})
+    assert review("--from", "all.xlsx")["labelled"] == 1
+    assert scores(project) == [1, 0.5, 1]
+
+
+def test_a_sheet_is_read_as_excel_saves_it(project, sql, review):
+    sql(["SELECT 2"])
+    project.table("cases.csv", [{"id": one, "query": one, "expected_sql": "SELECT 1"} for one in ("007", "1-2", "c")])
+    project.table("app.csv", [{"id": one, "out": "SELECT 2"} for one in ("007", "1-2", "c")])
+    project.run()
+    review("--to", "review.csv")
+    with (project.path / "review.csv").open(encoding="utf-8-sig") as file:
+        rows = list(csv.DictReader(file))
+    typed = [("7", "\u25cb"), ("01월 02일", "0,5"), ("c", "\uff38")]
+    with (project.path / "review.csv").open("w", encoding="cp949", newline="") as file:
+        writer = csv.DictWriter(file, [*rows[0], "status"], delimiter=";")
+        writer.writeheader()
+        for row, (case_id, label) in zip(rows, typed, strict=True):
+            writer.writerow(
+                row | {"case_id": case_id, "label": label, "repetition": "1.0", "status": "검토를 마쳤습니다"}
+            )
+    review("--from", "review.csv")
+    assert scores(project) == [1, 0.5, 0]
+
+
+def test_a_column_of_ones_own_named_status_does_not_make_a_sheet_an_export(project, sql, review):
+    sql(["SELECT 1"])
+    project.run()
+    project.table("mine.csv", [{"case_id": "c0", "label": "good", "status": "done"}])
+    assert review("--from", "mine.csv")["labelled"] == 1
