@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
@@ -40,6 +41,13 @@ def as_data(value: Any) -> Any:
         with suppress(ValueError, RecursionError):
             return json.loads(value, strict=False, parse_constant=str)
     return value
+
+
+def number_in(cell: str) -> float | None:
+    try:
+        return number if math.isfinite(number := float(cell)) and "_" not in cell else None
+    except ValueError:
+        return None
 
 
 def texts_in(value: Any) -> Iterable[str]:

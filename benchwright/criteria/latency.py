@@ -3,10 +3,10 @@ from typing import Any, ClassVar, Literal, Self
 from pydantic import Field, PositiveFloat, model_validator
 
 from benchwright.criteria.base import Criterion, Subject
-from benchwright.criteria.recorded import number_in
 from benchwright.criteria.textual import quoted
 from benchwright.errors import CaseFailed
 from benchwright.results import Result, passed, scored, skipped
+from benchwright.text import number_in
 
 
 class Latency(Criterion):

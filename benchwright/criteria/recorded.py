@@ -1,4 +1,3 @@
-import math
 from typing import Any, ClassVar, Self
 
 from pydantic import Field, field_validator, model_validator
@@ -7,7 +6,7 @@ from benchwright.criteria.base import Criterion, Subject
 from benchwright.criteria.textual import excerpt, quoted
 from benchwright.errors import CaseFailed
 from benchwright.results import Result, passed, scored, skipped
-from benchwright.text import as_text, nfc
+from benchwright.text import as_text, nfc, number_in
 
 VERDICTS = {"true": True, "pass": True, "yes": True, "good": True} | dict.fromkeys(
     ("false", "fail", "no", "bad"), False
@@ -72,10 +71,3 @@ class Recorded(Criterion):
             raise CaseFailed(f"The recorded {name} {excerpt(text)} is outside the range from {worst:g} to {best:g}.")
         reason = f"The recorded {name} is {excerpt(text)}, on a scale from {worst:g} to {best:g}. {given_reason}"
         return scored(abs(value - worst) / abs(best - worst), reason.strip(), word if word in self.labels else None)
-
-
-def number_in(cell: str) -> float | None:
-    try:
-        return number if math.isfinite(number := float(cell)) and "_" not in cell else None
-    except ValueError:
-        return None

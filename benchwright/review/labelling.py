@@ -13,7 +13,7 @@ from benchwright.store.labels import Label, Reviews, evidence_of
 from benchwright.store.run import Run
 from benchwright.store.store import Store
 from benchwright.store.stored_run import StoredRun
-from benchwright.text import as_text, clip, nfc
+from benchwright.text import as_text, clip, nfc, number_in
 
 _GOOD = ("good", "true", "yes", "pass", "correct", "ok", "o", "y", "g", "양호", "정답", "맞음", "통과", *"○◯⭕✓✔")
 _BAD = ("bad", "false", "no", "fail", "incorrect", "wrong", "x", "n", "b", "불량", "오답", "틀림", "실패", *"×✕✗✘❌")
@@ -30,13 +30,10 @@ class Verdict:
 
 def read_score(cell: object) -> float | None:
     """None for a blank."""
-    if not (text := normalize("NFKC", as_text(cell)).strip().rstrip("\ufe0f").casefold()):
+    if not (text := normalize("NFKC", as_text(cell)).strip().rstrip(".\ufe0f").casefold()):
         return None
-    try:
-        if 0 <= (score := _WORDS[text] if text in _WORDS else float(text.replace(",", "."))) <= 1:
-            return score
-    except ValueError:
-        pass
+    if (score := _WORDS.get(text, number_in(text.replace(",", ".")))) is not None and 0 <= score <= 1:
+        return score
     raise UserError(f'"{clip(text, 40)}" is neither good, bad, nor a score from 0 to 1.')
 
 

@@ -16,7 +16,7 @@ from benchwright.tables.limits import fitted_to_excel
 from benchwright.tables.read import read_table
 from benchwright.tables.table import some_of
 from benchwright.tables.write import write_table
-from benchwright.text import as_text, nfc, whole
+from benchwright.text import as_text, nfc, number_in, whole
 
 _ANSWERS = ["label", "note"]
 _SHOWN = ["input", "reference", "output", "reason", "suggestion"]
@@ -93,9 +93,10 @@ def _has_answers(path: Path) -> bool:
 
 
 def _places(stored: StoredRun, cells: Cells, criterion: str | None) -> list[Place]:
-    if (repetition := cells.get("repetition", "").removesuffix(".0")) and not repetition.isdecimal():
-        raise UserError(f'"{repetition}" is not the number of a repetition.')
-    places = places_of(stored, cells["case_id"], cells.get("criterion") or criterion, int(repetition or 0) or None)
+    repetition = number_in(cells.get("repetition") or "0")
+    if repetition is None or not repetition.is_integer():
+        raise UserError(f'"{cells["repetition"]}" is not the number of a repetition.')
+    places = places_of(stored, cells["case_id"], cells.get("criterion") or criterion, int(repetition) or None)
     if cells.get("trace_id") and cells["trace_id"] != trace_id(stored.run.id, *places[0][:2]):
         raise UserError(f"its trace_id is not of this case in run {stored.run.id}. Name the run that the sheet is of.")
     return places

@@ -79,7 +79,8 @@ def test_after_a_criterion_changes_the_baseline_is_scored_again_once(project, ve
     assert (comparison["baseline"], comparison["criteria"]["it"]["difference"]) == (first, 0)
     assert version(RIGHT, criteria=stricter).comparison["rescored_as"] == comparison["rescored_as"] is not None
     assert project.cli("show", first, "--json").json["criteria"]["it"]["mean"] == 1
-    assert "share no unchanged criterion" in project.refused("compare", first, second.run["id"])
+    assert project.cli("compare", first, second.run["id"], "--json").json["rescored_as"] == comparison["rescored_as"]
+    assert "share no unchanged criterion" in project.refused("compare", second.run["id"], first)
 
 
 def test_compare_gives_what_run_gave(project, version):
