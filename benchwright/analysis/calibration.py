@@ -15,7 +15,6 @@ from benchwright.analysis.statistics import (
     Floats,
     Groups,
     estimate_mean,
-    number_groups,
     special,
 )
 from benchwright.store.scores import SCORED
@@ -114,7 +113,7 @@ def _calibration(stored: StoredRun, name: str) -> Calibration:
             scores.case_ids[row] for row, pair in zip(sample, said, strict=True) if pair[0] != pair[1]
         ]
     if len(sample) >= FEWEST_LABELS:
-        groups = number_groups(scores.groups)[judged]
+        groups = scores.group_numbers[judged]
         found.labels_alone = corrected_mean(people, np.zeros(len(people)), means, groups)
         found.corrected = corrected_mean(people, judge, means, groups)
     return found

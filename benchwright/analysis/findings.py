@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from benchwright.analysis.pairing import PAIRWISE, Paired, Pairing
-from benchwright.analysis.statistics import ALPHA, NOISE, Floats, number_groups, rank_correlation, special
+from benchwright.analysis.statistics import ALPHA, NOISE, Floats, rank_correlation, special
 from benchwright.store.scores import SCORED
 from benchwright.store.stored_run import StoredRun
 from benchwright.text import as_text, count
@@ -124,7 +124,7 @@ def length_bias(stored: StoredRun) -> list[Finding]:
     if not (names := [name for name, definition in stored.run.definitions.items() if definition.is_opinion]):
         return []
     scores, findings = stored.scores, []
-    all_groups = number_groups(scores.groups)
+    all_groups = scores.group_numbers
     responses = (as_text(outputs.get("response")) for outputs in islice(stored.outputs(), MEASURED_OUTPUTS))
     lengths = np.array(list(map(len, responses)), np.float64)
     rows = np.arange(len(lengths)) // stored.run.repetitions

@@ -58,7 +58,7 @@ class Outcome(BaseModel):
         self.examples[stored.run.id] = find_examples(stored)
         self.runs.append(with_summary(stored))
 
-    def weigh(self, baseline: StoredRun | None, candidate: StoredRun, store: Store) -> None:
+    def weigh(self, baseline: StoredRun | None, candidate: StoredRun, store: Store) -> Pairing | None:
         """Adds the comparison, if there is a baseline, and the results of the candidate's gates."""
         pairing = _pairing(baseline, candidate, store) if baseline else None
         if baseline and baseline.run.stands_in and baseline.run.stopped:
@@ -69,6 +69,7 @@ class Outcome(BaseModel):
         comparisons = [compare(pairing)] if pairing else []
         self.gates += check_gates(gates, with_summary(candidate), pairing) if (gates := candidate.run.gates) else []
         self.comparisons += comparisons
+        return pairing
 
 
 def _pairing(baseline: StoredRun, candidate: StoredRun, store: Store) -> Pairing:
@@ -99,17 +100,21 @@ def recall_outcome(stored: StoredRun, store: Store) -> Outcome:
 
 def weigh_stored_runs(baseline: StoredRun, candidate: StoredRun, store: Store) -> Outcome:
     """Under the gates that the candidate's config had, if any."""
+    return weigh_and_pair(baseline, candidate, store)[0]
+
+
+def weigh_and_pair(baseline: StoredRun, candidate: StoredRun, store: Store) -> tuple[Outcome, Pairing]:
     compared = baseline_of(candidate.run, store) if candidate.run.baseline != baseline.run.id else None
     if compared and compared.run.stands_in and compared.run.outputs_from == baseline.run.id:
         baseline = compared
     outcome = Outcome(benchmark=candidate.run.benchmark)
-    outcome.weigh(baseline, candidate, store)
+    pairing = outcome.weigh(baseline, candidate, store)
     outcome.runs.append(with_summary(candidate))
-    if not outcome.comparisons[0].cases:
+    if not pairing or not pairing.cases:
         raise UserError(f"runs {baseline.run.id} and {candidate.run.id} share no unchanged case.")
     if not outcome.comparisons[0].criteria:
         raise UserError(
             f"runs {baseline.run.id} and {candidate.run.id} share no unchanged criterion. "
             f"Score the baseline again with `benchwright run CONFIG --outputs-from {baseline.run.id}`."
         )
-    return outcome
+    return outcome, pairing

@@ -6,7 +6,7 @@ from operator import add
 
 import numpy as np
 
-from benchwright.analysis.statistics import NOISE, Floats, Groups, number_groups, sign_flip_p
+from benchwright.analysis.statistics import NOISE, Floats, Groups, sign_flip_p
 from benchwright.analysis.summary import CaseScores
 from benchwright.store.run import Overlap
 from benchwright.store.scores import ERROR, PENDING
@@ -63,8 +63,11 @@ class Pairing:
         shared = [name for name in after if after[name].is_like(before.get(name))]
         read = sorted({key for name in shared for side in (before, after) for key in side[name].metadata})
         was, now = (_contents(side, read) for side in (baseline, candidate))
-        in_both = [(old.rows[case_id], row) for row, case_id in enumerate(new.case_ids) if case_id in old.rows]
-        same = [rows for rows in in_both if was[rows[0]] == now[rows[1]]]
+        if old.case_ids == new.case_ids and was == now:
+            in_both = same = np.arange(len(now)).repeat(2).reshape(-1, 2)
+        else:
+            pairs = [(old.rows[case_id], row) for row, case_id in enumerate(new.case_ids) if case_id in old.rows]
+            in_both, same = np.array(pairs), np.array([rows for rows in pairs if was[rows[0]] == now[rows[1]]])
         overlap = baseline.run.overlap if baseline.run.id == candidate.run.baseline else None
         overlap = overlap or Overlap(baseline_cases=len(old.case_ids), shared_ids=len(in_both))
         self.cases = len(same)
@@ -72,7 +75,7 @@ class Pairing:
         self.only_in_baseline = overlap.baseline_cases - overlap.shared_ids
         self.only_in_candidate = len(new.case_ids) - overlap.shared_ids
         self._old, self._new = np.array(same, np.intp).reshape(-1, 2).T
-        self.groups = number_groups(new.groups)
+        self.groups = new.group_numbers
         self._groups, self._ids = self.groups[self._new], np.array(new.case_ids, object)
 
         self.criteria = {name: self._pair(name) for name in shared}

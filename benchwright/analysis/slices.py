@@ -6,7 +6,6 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel
 
-from benchwright.analysis.statistics import number_groups
 from benchwright.analysis.summary import AGREEMENTS, CaseScores, agreement, summary_of
 from benchwright.store.run import CriterionSummary
 from benchwright.store.stored_run import StoredRun
@@ -27,7 +26,7 @@ class Group(BaseModel):
 
 def find_slices(stored: StoredRun, keys: Sequence[str] = ()) -> dict[str, list[Slice]]:
     """Without keys, by each metadata key that has a few values."""
-    scores, groups = stored.scores, number_groups(stored.scores.groups)
+    scores, groups = stored.scores, stored.scores.group_numbers
     slices: dict[str, list[Slice]] = {}
     for key, rows_by_value in stored.rows_by_value(keys).items():
         slices[key] = [
@@ -43,7 +42,7 @@ def find_slices(stored: StoredRun, keys: Sequence[str] = ()) -> dict[str, list[S
 
 def find_groups(stored: StoredRun) -> list[Group]:
     """Those with several phrasings, the ones that disagree first."""
-    scores, groups = stored.scores, number_groups(stored.scores.groups)
+    scores, groups = stored.scores, stored.scores.group_numbers
     found = []
     for name in scores.criteria:
         cases = CaseScores(scores, name)

@@ -38,11 +38,6 @@ def special() -> Any:
     return scipy.special
 
 
-def number_groups(groups: Sequence[str]) -> Groups:
-    numbers: dict[str, int] = {}
-    return np.array([numbers.setdefault(group, len(numbers)) for group in groups], np.intp)
-
-
 def estimate_mean(scores: Floats, groups: Groups) -> Estimate:
     """An exact binomial interval on the effective number of cases, which holds near 0 and 1 and on few cases."""
     mean, sizes, error = float(scores.mean()), _sizes(groups), _clustered_error(scores, groups)

@@ -7,7 +7,7 @@ from typing import Final
 import numpy as np
 from numpy.typing import NDArray
 
-from benchwright.analysis.statistics import NOISE, Floats, Groups, estimate_mean, number_groups
+from benchwright.analysis.statistics import NOISE, Floats, Groups, estimate_mean
 from benchwright.store.run import CriterionSummary, Run, RunStatus
 from benchwright.store.scores import ERROR, PENDING, SCORED, SKIPPED, Scores
 from benchwright.store.store import Store
@@ -38,7 +38,7 @@ class CaseScores:
 
 
 def summarised(run: Run, scores: Scores) -> Run:
-    groups = number_groups(scores.groups)
+    groups = scores.group_numbers
     criteria = {name: summary_of(CaseScores(scores, name), groups) for name in scores.criteria}
     weighed = [
         (run.definitions[name].weight, summary.mean)

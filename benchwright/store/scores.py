@@ -50,6 +50,11 @@ class Scores:
         """By case id."""
         return {case_id: row for row, case_id in enumerate(self.case_ids)}
 
+    @cached_property
+    def group_numbers(self) -> NDArray[np.intp]:
+        numbers: dict[str, int] = {}
+        return np.array([numbers.setdefault(group, len(numbers)) for group in self.groups], np.intp)
+
     def applies(self, column: int) -> NDArray[np.bool_]:
         return np.not_equal(self.status[..., column], SKIPPED)
 

@@ -47,8 +47,7 @@ class StoredRun(ABC):
 
     def read_ahead(self) -> None:
         """For whoever will ask about it again and again."""
-        self.scores.rows.keys()
-        self.rows_by_value()
+        _ = self.scores.rows, self.scores.group_numbers, self.rows_by_value()
 
     def learn(self, reviews: Reviews) -> None:
         """Takes in more labels and draws."""

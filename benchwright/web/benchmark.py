@@ -9,10 +9,13 @@ from benchwright.authoring.saving import Unsaved, save, seen
 from benchwright.authoring.standing import reference_rows
 from benchwright.benchmark.origin import WHOLE_ROW
 from benchwright.errors import UserError
-from benchwright.web.paging import Paging
+from benchwright.web.paging import PAGE_ROWS, Paging
 from benchwright.web.visit import Visit
 
 router = APIRouter()
+
+PAGE_CELLS = 2000
+"""A wide table has fewer rows to a page."""
 
 
 class Query(BaseModel):
@@ -31,16 +34,17 @@ def benchmarks(visit: Visit) -> Response:
 def table(visit: Visit, config: str, q: str = "", page: int = 1, left_out: bool = False) -> Response:
     standing = visit.site.standing(config)
     cases = standing.table
+    size = max(5, min(PAGE_ROWS, PAGE_CELLS // len(cases.keys)))
     shown: list[dict[str, Any]]
     if left_out:
-        paging = Paging(len(cases.left_out), page)
+        paging = Paging(len(cases.left_out), page, size)
         shown = [
             {"id": case.case_id, "cells": case.values, "note": case.why, "origins": {}}
             for case in cases.left_out[paging.rows]
         ]
     else:
         found = standing.search(q)
-        paging = Paging(len(found), page)
+        paging = Paging(len(found), page, size)
         shown = [
             {
                 "id": cases.ids[at],

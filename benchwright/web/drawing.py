@@ -30,6 +30,11 @@ def draw(template: str, /, **values: Any) -> bytes:
     return _templates().get_template(template).render(values).encode(errors="replace")
 
 
+def compile_templates() -> None:
+    for name in _templates().list_templates():
+        _templates().get_template(name)
+
+
 def _laid_out(value: Any) -> str:
     """A list or mapping gets a line for each item."""
     return json.dumps(value, ensure_ascii=False, indent=2) if isinstance(value, list | dict) else as_text(value)

@@ -10,13 +10,15 @@ from benchwright.store.stored_run import StoredRun
 from benchwright.web.kept import Kept
 from benchwright.workspace import Workspace
 
+LARGE = 2000
+"""Fewer cases are read as quickly as a page is drawn. Such runs are not kept, or they would push out the large ones."""
 KEPT_RUNS = 8
 UNFINISHED_SECONDS = 5
 """For how long what was read of a run without an end is shown, for every 10,000 cases."""
 
 
 class KeptStore(Store):
-    """It reads a run's scores once. Each caller gets a copy of its own, with the labels as they stand."""
+    """It reads a large run's scores once. Each caller gets a copy of its own, with the labels as they stand."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
@@ -26,6 +28,8 @@ class KeptStore(Store):
     def open(self, run: Run | str) -> StoredRun:
         if isinstance(run, str) and not Path(run).is_file():
             run = self.find(run)
+        if isinstance(run, Run) and run.cases < LARGE:
+            return super().open(run)
         name, stamp = (run, Path(run).stat().st_mtime_ns) if isinstance(run, str) else (run.id, self._state(run))
         read = self._read.get(name, stamp, lambda: self._read_whole(run))
 

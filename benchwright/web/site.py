@@ -2,8 +2,10 @@
 
 import os
 import threading
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from benchwright.analysis.outcome import baseline_of
 from benchwright.analysis.slices import Slice, find_slices
@@ -18,9 +20,11 @@ from benchwright.store.run import Run
 from benchwright.store.stored_run import StoredRun
 from benchwright.web.claims import Claims
 from benchwright.web.kept import Kept
-from benchwright.web.kept_store import KEPT_RUNS, KeptStore
+from benchwright.web.kept_store import KEPT_RUNS, LARGE, KeptStore
 from benchwright.web.views import Weighed, weigh
 from benchwright.workspace import Workspace
+
+T = TypeVar("T")
 
 
 class Site:
@@ -43,20 +47,22 @@ class Site:
         return baseline_of(run, self.store) if baseline_id in ("", run.baseline) else self.open(baseline_id)
 
     def weighed(self, baseline: StoredRun, candidate: StoredRun) -> Weighed:
-        stamps = self.store.stamp(baseline.run), self.store.stamp(candidate.run)
-        return self._weighed.get(
-            (baseline.run.id, candidate.run.id), stamps, partial(weigh, baseline, candidate, self.store)
-        )
+        return self._kept(self._weighed, partial(weigh, baseline, candidate, self.store), baseline.run, candidate.run)
 
     def summary(self, stored: StoredRun) -> Run:
         """The stored one serves, unless labels have come since."""
         run = stored.run
         if run.finished_at:
             return brought_up_to_date([run], self.store)[0]
-        return self._summaries.get(run.id, self.store.stamp(run), partial(with_summary, stored))
+        return self._kept(self._summaries, partial(with_summary, stored), run)
 
     def slices(self, stored: StoredRun) -> dict[str, list[Slice]]:
-        return self._slices.get(stored.run.id, self.store.stamp(stored.run), partial(find_slices, stored))
+        return self._kept(self._slices, partial(find_slices, stored), stored.run)
+
+    def _kept(self, kept: Kept[T], make: Callable[[], T], *runs: Run) -> T:
+        if all(run.cases < LARGE for run in runs):
+            return make()
+        return kept.get(tuple(run.id for run in runs), [self.store.stamp(run) for run in runs], make)
 
     def config(self, name: str) -> Path:
         return self.workspace.project / config_inside(self.workspace.project, name)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from benchwright.analysis.comparison import Comparison
 from benchwright.analysis.listing import Movement, Selection, listed_rows
 from benchwright.analysis.moved import MovedCase, describe_moves
-from benchwright.analysis.outcome import Outcome, weigh_stored_runs
+from benchwright.analysis.outcome import Outcome, weigh_and_pair
 from benchwright.analysis.pairing import Pairing
 from benchwright.results import Attempt, Result
 from benchwright.store.store import Store
@@ -43,12 +43,8 @@ class ListedCase:
 
 
 def weigh(baseline: StoredRun, candidate: StoredRun, store: Store) -> Weighed:
-    outcome = weigh_stored_runs(baseline, candidate, store)
-    comparison = outcome.comparisons[0]
-    if comparison.rescored_as not in (None, baseline.run.id):
-        baseline = store.open(store.find(comparison.rescored_as or ""))
-    duel = store.open(store.find(comparison.pairwise.run)) if comparison.pairwise else None
-    return Weighed(outcome, Movement(Pairing(baseline, candidate, duel)))
+    outcome, pairing = weigh_and_pair(baseline, candidate, store)
+    return Weighed(outcome, Movement(pairing))
 
 
 def run_cases(

@@ -7,10 +7,10 @@ from itertools import islice
 
 from benchwright.environment import poll_seconds
 from benchwright.store.run import Run
+from benchwright.web.drawing import compile_templates
+from benchwright.web.kept_store import LARGE
 from benchwright.web.site import Site
 
-LARGE = 5000
-"""Fewer cases are read as quickly as a page is drawn."""
 NEWEST = 3
 
 
@@ -18,6 +18,7 @@ def keep_warm(site: Site) -> None:
     ending, done = threading.Event(), dict[str, object]()
 
     def watch() -> None:
+        compile_templates()
         while not ending.wait(poll_seconds()):
             with suppress(Exception):  # The page itself reports a store that cannot be read.
                 for run in [run for run in islice(site.store.runs(), NEWEST) if run.finished_at][::-1]:
@@ -38,4 +39,4 @@ def _read(site: Site, run: Run) -> None:
     site.slices(stored := site.store.open(run))
     if baseline := site.baseline(run):
         site.weighed(baseline, stored)
-    site.standing(run.config_file).search(run.id)
+    site.standing(run.config_file).search(run.id)  # The first search is the slow one.
