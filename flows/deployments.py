@@ -1,6 +1,7 @@
 """A project's deployments on the Prefect server, and starting runs of them."""
 
 import os
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -108,12 +109,13 @@ class Deployments:
 
     async def _apply(self, flow: Flow[..., Any], name: str, **details: Any) -> UUID:
         async with get_client() as client:
-            try:
-                if self._tag not in (await client.read_deployment_by_name(f"{flow.name}/{name}")).tags:
+            with suppress(ObjectNotFound):
+                earlier = await client.read_deployment_by_name(f"{flow.name}/{name}")
+                if self._tag not in earlier.tags:
                     taken = f'the Prefect server has a deployment "{flow.name}/{name}" from elsewhere.'
                     raise UserError(f"{taken} Delete it there, or choose another name.")
-            except ObjectNotFound:
-                pass
+                if earlier.work_pool_name and not self.pool:  # An update would leave it on the pool.
+                    await client.delete_deployment(earlier.id)
             return await client.create_deployment(
                 await client.create_flow_from_name(flow.name),
                 name,

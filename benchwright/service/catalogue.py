@@ -3,11 +3,12 @@
 import asyncio
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from uuid import UUID
 
 from prefect.client.orchestration import get_client
-from prefect.exceptions import PrefectHTTPStatusError
+from prefect.exceptions import ObjectNotFound, PrefectHTTPStatusError
 
 from benchwright.config.finding import config_inside, find_configs
 from benchwright.config.load import load_config
@@ -38,7 +39,7 @@ class Catalogue:
         earlier, self.problems = self.problems, {}
         for file, content in files.items():
             try:
-                if file in earlier or content != (self._seen or {}).get(file):
+                if file in earlier or file not in self.served or content != (self._seen or {}).get(file):
                     await self._deploy(file)
             except UserError as error:
                 self.problems[file] = str(error)
@@ -75,4 +76,5 @@ class Catalogue:
 
     async def _withdraw(self, file: str) -> None:
         async with get_client() as client:
-            await client.delete_deployment(self.served.pop(file)[1])
+            with suppress(ObjectNotFound):
+                await client.delete_deployment(self.served.pop(file)[1])

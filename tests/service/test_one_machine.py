@@ -190,9 +190,11 @@ def test_two_runs_at_once_keep_to_a_models_concurrency_and_rate_together(service
     order = [seen.prompt.split()[0] for seen in narrow.seen]
     assert (len(order), narrow.most_in_flight) == (200, 4)
     assert order[:100] != [order[0]] * 100, "They ran side by side."
-    # Over the whole of it, since a busy machine delivers requests in bunches. Each run's first leaves at once.
+    # Over all the time since they met, and with 10 to spare, since a busy machine delivers requests in bunches.
+    met = narrow.seen[max(order.index("first"), order.index("second"))].time
+    since = [seen.time for seen in slow.seen if seen.time > met]
     assert len(slow.seen) == 200
-    assert len(slow.seen) - 10 <= 30 * (slow.seen[-1].time - slow.seen[0].time)
+    assert len(since) - 10 <= 30 * (since[-1] - met)
     assert (slots_of(service, "narrow")["limit"], slots_of(service, "narrow")["active_slots"]) == (4, 0)
 
 
