@@ -14,6 +14,7 @@ from benchwright.review.labelling import Verdict, give, read_score, require_fini
 from benchwright.review.queue import Place, awaiting, items, places_of
 from benchwright.review.references import make_reference
 from benchwright.store.labels import Label
+from benchwright.store.run import Run
 from benchwright.store.stored_run import StoredRun
 from benchwright.web import flow_runs
 from benchwright.web.drawing import url
@@ -40,10 +41,14 @@ class Answer(BaseModel):
 @router.get("/reviews")
 def reviews(visit: Visit) -> Response:
     store = visit.site.store
-    runs = brought_up_to_date([run for run in islice(store.runs(), 4 * PAGE_ROWS) if run.finished_at], store)
-    pending = {run.id: sum(summary.pending for summary in run.criteria.values()) for run in runs}
     drawn = store.labels.runs_with_draws()
-    return visit.draw("reviews.html", runs=[run for run in runs if pending[run.id] or run.id in drawn], pending=pending)
+
+    def waits(run: Run) -> bool:
+        return run.id in drawn or any(summary.pending for summary in run.criteria.values())
+
+    waiting = (brought_up_to_date([run], store)[0] for run in store.runs() if run.finished_at and waits(run))
+    runs = list(islice(filter(waits, waiting), PAGE_ROWS + 1))
+    return visit.draw("reviews.html", runs=runs[:PAGE_ROWS], has_older=len(runs) > PAGE_ROWS)
 
 
 @router.get("/runs/{run_id}/review")

@@ -8,7 +8,8 @@ def give(page, key):
 
 def test_mismatches_are_reviewed_by_keyboard_until_the_accuracy_shows(site, visit, runs):
     page = visit("")
-    page.goto(f"/runs/{runs['alone']}/review")
+    page.goto("/reviews")
+    page.get_by_role("link", name="alone").click()
     expect(page.locator("#left")).to_have_text("4 left")
     expect(page.locator(".code :is(del, ins)")).to_have_text(["0", "1"])
     expect(page.get_by_role("group", name="Expected").locator("tbody tr")).to_have_text(["상품 0"])
@@ -16,6 +17,7 @@ def test_mismatches_are_reviewed_by_keyboard_until_the_accuracy_shows(site, visi
 
     page.keyboard.press("n")
     page.keyboard.type("good enough, 괜찮음\n")
+    page.keyboard.press("r")
     page.keyboard.press("g")
     page.get_by_label("Your name").fill("검토자 1")
     give(page, "Enter")
@@ -25,11 +27,15 @@ def test_mismatches_are_reviewed_by_keyboard_until_the_accuracy_shows(site, visi
         give(page, key)
     expect(page.locator(".figures strong")).to_have_text("70.0%")
 
+    page.goto("/reviews")
+    expect(page.get_by_role("link", name="alone")).to_have_count(0)
+
     shown = site.cli("show", runs["alone"], "--json").json
     assert (shown["status"], shown["criteria"]["rows"]["mean"]) == ("completed", 0.7)
     case = site.cli("show", runs["alone"], "--case", "q0", "--json").json
     review = case["repetitions"][0]["results"]["rows"]["review"]
     assert (review["by"], review["note"]) == ("검토자 1", "good enough, 괜찮음")
+    assert "select name from products where id <= 1" in (site.path / "rates.edits.jsonl").read_text("utf-8")
 
 
 def test_two_reviewers_get_different_cases_and_neither_overwrites_the_other_unasked(visit, runs):

@@ -61,6 +61,11 @@ def test_a_bad_upload_gets_the_message_of_the_command_line(site, page, benchmark
     assert message in refused.err
 
 
+def test_a_file_without_rows_is_refused(client, benchmark):
+    sent = client.post("/benchmark/upload", params={"config": benchmark.name, "name": "a.csv"}, content="질문,정답\n")
+    assert "a.csv has a header and no rows." in client.get(sent.json()["go"]).text
+
+
 def test_a_mapping_that_would_break_the_build_changes_nothing(client, benchmark):
     config = {"config": benchmark.name}
     sent = client.post("/benchmark/upload", params=config | {"name": "../../more.csv"}, content="id,질문\nc0,또\n")

@@ -92,7 +92,7 @@ document.addEventListener("keydown", (event) => {
   const target = key && all("[data-key]").find((element) => element.dataset.key === key && element.offsetParent);
   if (!target || event.repeat) return;
   event.preventDefault();
-  if (target.matches("input, textarea")) target.focus();
+  if (target.matches("input:not([type=checkbox]), textarea")) target.focus();
   else target.click();
 });
 
