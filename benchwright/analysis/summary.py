@@ -32,7 +32,7 @@ class CaseScores:
     @property
     def exempt(self) -> NDArray[np.bool_]:
         """Skipped because of the case itself, whatever the target answered."""
-        exempt = np.logical_not(self.applies)
+        exempt: NDArray[np.bool_] = ~self.applies
         exempt[exempt] = (self.evidence[exempt] == b"").all(axis=1)
         return exempt
 
@@ -54,12 +54,14 @@ def summarised(run: Run, scores: Scores) -> Run:
 
 def with_summary(stored: StoredRun) -> Run:
     """As the labels stand now. A run that never came to its end has no summary stored."""
-    run = stored.run
-    if run.finished_at and not stored.reviews.labels:
-        return run
+    run, labels = stored.run, len(stored.reviews.labels)
+    # Labels are only ever added, so a summary holds while their number does. A file's was made among other labels.
+    current = run.labels_seen == labels and not stored.file
+    if run.finished_at and (current or not labels or not (run.reviewed or stored.scores.labels)):
+        return run.model_copy(update={"labels_seen": labels})
     now = summarised(run, stored.scores)
     if run.finished_at:
-        now.status, now.labels_seen = final_status(now), len(stored.reviews.labels)
+        now.status, now.labels_seen = final_status(now), labels
         now.artifacts_outdated |= now.criteria != run.criteria
     return now
 
@@ -67,8 +69,7 @@ def with_summary(stored: StoredRun) -> Run:
 def brought_up_to_date(runs: list[Run], store: Store) -> list[Run]:
     """Stores new summaries for those that labels have been given under since."""
     renewed = {run.id: with_summary(store.open(run)) for run in store.labels.outdated(runs)}
-    for run in renewed.values():
-        store.save(run)
+    store.save(*renewed.values())
     return [renewed.get(run.id, run) for run in runs]
 
 

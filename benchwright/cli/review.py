@@ -143,6 +143,8 @@ def _check_combination(asked: dict[str, Any]) -> None:
     labelling = asked["label"] or asked["score"]
     if asked["case"] is None and (labelling or asked["repetition"]):
         raise click.UsageError("--label, --score and --repetition need --case.")
+    if asked["score"] is not None and not asked["score"].strip():
+        raise click.UsageError("--score is blank. `--label none` takes a label back.")
     if asked["note"] and not labelling:
         raise click.UsageError("--note needs --label or --score.")
     if asked["make_reference"] and asked["label"] != "good":

@@ -10,9 +10,11 @@ from benchwright.errors import UserError
 from benchwright.report.junit import write_junit
 from benchwright.report.markdown import summary
 from benchwright.results import trace_id
+from benchwright.review.sheet import spare_a_filled_sheet
 from benchwright.store.store import Store
 from benchwright.store.stored_run import StoredRun
 from benchwright.tables.files import check_place, replacing
+from benchwright.tables.formats import MODULES
 from benchwright.tables.limits import EXCEL_ROWS, fitted_to_excel
 from benchwright.tables.write import write_table
 from benchwright.text import whole
@@ -23,12 +25,16 @@ SUMMARIES = (".md", ".xml")
 
 
 def export_run(stored: StoredRun, path: Path, store: Store) -> None:
+    if path.suffix.lower() not in (kinds := [*MODULES, *SUMMARIES]):
+        raise UserError(f"{path.name} is not a supported type of file. Use one of: {', '.join(kinds)}, .html.")
     if path.suffix.lower() in SUMMARIES:
         export_summary(recall_outcome(stored, store), [stored], path)
     elif path.suffix.lower() != ".parquet":
         results = stored.run.cases * stored.run.repetitions * len(stored.run.definitions)
         if path.suffix.lower() == ".xlsx" and results >= EXCEL_ROWS:
             raise UserError(f"the run has {results:,} results, more than xlsx has rows. Write csv, jsonl or parquet.")
+        if path.suffix.lower() != ".jsonl":  # Nobody fills that in, and it would be read whole.
+            spare_a_filled_sheet(path)
         write_table(path, COLUMNS + CONTEXT, _rows(stored, fit=path.suffix.lower() == ".xlsx"))
     elif not stored.run.finished_at:
         raise UserError(f"run {stored.run.id} has not come to its end, so it has no run file. Resume it first.")

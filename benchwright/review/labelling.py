@@ -74,7 +74,7 @@ def give(store: Store, stored: StoredRun, verdicts: Iterable[Verdict], by: str) 
 def settle(store: Store, stored: StoredRun) -> Run:
     """Sums the run up as its labels stand, and stores that."""
     stored.run = with_summary(stored)
-    if store.has(stored.run.id):
+    if not stored.file:
         store.save(stored.run)
     return stored.run
 

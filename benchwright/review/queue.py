@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice, tee
 from typing import NamedTuple
 
 import numpy as np
@@ -59,11 +60,13 @@ def awaiting(stored: StoredRun, criterion: str | None = None) -> list[Place]:
 
 
 def drawn(stored: StoredRun) -> list[Place]:
+    return _case_by_case(stored.reviews.draws)
+
+
+def _case_by_case(draws: list[Draw]) -> list[Place]:
     """Each case's criteria follow each other, so that a reviewer reads it once."""
     ranked = (
-        (draw.seed, rank, Place(*place, draw.criterion))
-        for draw in stored.reviews.draws
-        for rank, place in enumerate(draw.places)
+        (draw.seed, rank, Place(*place, draw.criterion)) for draw in draws for rank, place in enumerate(draw.places)
     )
     return list(dict.fromkeys(place for _, _, place in sorted(ranked)))
 
@@ -74,20 +77,20 @@ def draw(store: Store, stored: StoredRun, size: int, seed: int, criterion: str |
     names = criteria_named(stored, criterion)
     names = [name for name in names if run.definitions[name].is_opinion] or names
     rows = chance.sample(range(len(scores.case_ids)), len(scores.case_ids))
-    order = [(row, chance.sample(range(run.repetitions), run.repetitions)) for row in rows]
+    orders = tee(((row, chance.sample(range(run.repetitions), run.repetitions)) for row in rows), len(names))
     draws = []
-    for name in names:
+    for name, order in zip(names, orders, strict=True):
         judged = scores.automatic_status[..., scores.criteria.index(name)] == SCORED
         first = ((row, next((at for at in repetitions if judged[row, at]), None)) for row, repetitions in order)
-        places = [(scores.case_ids[row], repetition + 1) for row, repetition in first if repetition is not None][:size]
-        if places:
+        found = ((scores.case_ids[row], repetition + 1) for row, repetition in first if repetition is not None)
+        if places := list(islice(found, min(size, len(rows)))):
             draws.append(Draw(id=digest([name, places]), criterion=name, seed=seed, places=places))
     if not draws:
         raise UserError(f"run {run.id} has no scored result under {', '.join(names)} to draw from.")
     store.take_in(stored)
     store.labels.add(run.id, reviews := Reviews(draws=draws))
     stored.learn(reviews)
-    return [Place(*place, one.criterion) for one in draws for place in one.places]
+    return _case_by_case(draws)
 
 
 def items(stored: StoredRun, places: Sequence[Place]) -> Iterator[Item]:

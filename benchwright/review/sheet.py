@@ -37,7 +37,7 @@ def write_sheet(path: Path, stored: StoredRun, places: Sequence[Place], suggesti
             yield [case_id, name, None, None, *shown, repetition, trace_id(stored.run.id, case_id, repetition)]
 
     if path.exists() and _has_answers(path):
-        raise UserError(f"{path} holds labels, which would be lost. Take them in with --from, and name another file.")
+        raise _would_be_lost(path)
     write_table(path, ["case_id", "criterion", *_ANSWERS, *_SHOWN, "repetition", "trace_id"], rows())
 
 
@@ -90,6 +90,22 @@ def _has_answers(path: Path) -> bool:
         return any(cells["label"] or cells.get("note") for _, cells in _rows(path))
     except UserError:
         raise UserError(f"{path} is there already, and is no review sheet. Name another file.") from None
+
+
+def spare_a_filled_sheet(path: Path) -> None:
+    """For whoever is about to write something else there."""
+    try:
+        with read_table(path, _SHOWN) as table:
+            table.index("suggestion")
+        filled = _has_answers(path)
+    except UserError:
+        return
+    if filled:
+        raise _would_be_lost(path)
+
+
+def _would_be_lost(path: Path) -> UserError:
+    return UserError(f"{path} holds labels, which would be lost. Take them in with --from, and name another file.")
 
 
 def _places(stored: StoredRun, cells: Cells, criterion: str | None) -> list[Place]:

@@ -10,6 +10,8 @@ from benchwright.config.options import Name
 
 RunStatus = Literal["running", "paused", "completed", "needs_review", "incomplete", "failed"]
 FINISHED: tuple[RunStatus, ...] = ("completed", "needs_review")
+UNCOUNTED = -1
+"""As `labels_seen`, for a run that came as a file and so was summed up among other labels."""
 Id = Annotated[str, Field(pattern="^[0-9a-f]+$")]
 """Ids and names become file names, and a run file may come from anywhere."""
 _IF_ANY = Field(exclude_if=lambda value: value is None)

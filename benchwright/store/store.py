@@ -18,7 +18,7 @@ from benchwright.store.builds import Builds
 from benchwright.store.database import upsert
 from benchwright.store.labels import Labels
 from benchwright.store.places import database_of
-from benchwright.store.run import Run
+from benchwright.store.run import UNCOUNTED, Run
 from benchwright.text import to_json
 from benchwright.workspace import Workspace
 
@@ -148,7 +148,7 @@ class Store:
         if not self.has(run.id):
             with self._files.writing(f"runs/{run.id}") as file:
                 stored.write(file)
-            self.save(run)
+            self.save(run.model_copy(update={"labels_seen": UNCOUNTED}))
 
     def approve(self, stored: "StoredRun", user: str) -> None:
         self.take_in(stored)

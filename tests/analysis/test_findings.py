@@ -58,6 +58,13 @@ def test_criteria_that_run_against_each_other_case_by_case_are_found_though_neit
     assert "in 24 of the 24 cases" in comparison["findings"][0]["message"]
 
 
+def test_many_criteria_that_move_apart_are_each_named_without_listing_every_pair(compared):
+    before = {f"k{n}": [n % 2] * 12 for n in range(8)}
+    comparison = compared(before, {name: [1 - scores[0]] * 12 for name, scores in before.items()})
+    pairs = [finding["criteria"] for finding in comparison["findings"] if finding["kind"] == "opposing_criteria"]
+    assert (len(pairs) < 8, {name for pair in pairs for name in pair}) == (True, set(before))
+
+
 def test_the_weight_that_tips_the_overall_score_is_named_only_if_it_is_near(compared):
     level = np.tile([0.4, 0.5, 0.6], 4)
     before, after = {"up": level, "down": level}, {"up": level + 0.3, "down": level - 0.2}

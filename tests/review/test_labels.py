@@ -95,6 +95,7 @@ def test_a_sheet_is_taken_in_whole_or_not_at_all(project, sql, review):
     assert 'row 3: "goood" is neither' in refused
     assert "row 4: it has a note and no label" in refused
     assert "would be lost" in project.refused("review", "latest", "--to", "review.xlsx")
+    assert "would be lost" in project.refused("export", "latest", "--to", "review.xlsx")
     assert scores(project) == [1, None, None, None]
     fill("review.xlsx", label={1: " Good "}, note={2: None})
     assert [review("--from", "review.xlsx")["labelled"] for _ in range(2)] == [2, 0]
@@ -133,6 +134,7 @@ def test_a_judge_suggests_and_sets_nothing(project, server, sql, review):
         (["--case", "c9", "--label", "good"], 'no case "c9"'),
         (["--case", "c0", "--criterion", "row", "--label", "good"], 'Did you mean "rows"'),
         (["--case", "c0", "--score", "5"], "a score from 0 to 1"),
+        (["--case", "c0", "--score", " "], "--score is blank"),
         (["--label", "good"], "need --case"),
         (["--sample", "1", "--labels-from", "people"], 'no key is named "people"'),
     ],
