@@ -95,8 +95,8 @@ def _selected(stored: StoredRun, asked: Selection, columns: list[int]) -> NDArra
     for text in filter(None, (nfc(asked.where), nfc(asked.q).strip())):
         key, equals, value = (part.strip() for part in text.partition("="))
         if equals and text not in scores.rows:
-            values = stored.rows_by_value().get(key) or stored.rows_by_value([key])[key]
-            chosen &= np.isin(np.arange(len(chosen)), values.get(value, []))
+            values = stored.rows_by_value().get(key)
+            chosen &= np.isin(np.arange(len(chosen)), values.get(value, []) if values else stored.rows_with(key, value))
         else:
             chosen &= np.array([text in case_id for case_id in scores.case_ids], bool)
     return chosen

@@ -44,4 +44,7 @@ class Reach:
             if address not in (LOOPBACK, "0.0.0.0"):
                 listeners.append(socket.create_server((LOOPBACK, listeners[0].getsockname()[1]), backlog=1024))
             opened.pop_all()
+        for listener in listeners:
+            # asyncio leaves this off on a socket that it is handed, and a reply's body then waits 40 ms for an ACK.
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         return listeners

@@ -1,10 +1,11 @@
 """Reading a run, wherever its attempts are."""
 
 import json
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
@@ -88,8 +89,20 @@ class StoredRun(ABC):
         return [digest([case["metadata"].get(key) for key in keys]) for case in self._cases()]
 
     def _cases(self) -> Iterator[dict[str, dict[str, Any]]]:
+        return map(json.loads, self._cases_as_json())
+
+    def _cases_as_json(self) -> Iterator[str]:
         cases = (case for batch in self.batches(["case"]) for case in batch.column("case").to_pylist())
-        return map(json.loads, islice(cases, 0, None, self.run.repetitions))
+        return islice(cases, 0, None, self.run.repetitions)
+
+    def rows_with(self, key: str, value: str) -> list[int]:
+        """One entry of `rows_by_value`. Only the cases that have the value's longest unescaped part are parsed."""
+        part = max(re.split(r'["\\\x00-\x1f…]', value), key=len)
+        return [
+            row
+            for row, case in enumerate(self._cases_as_json())
+            if (part in case or not row) and _value_of(key, json.loads(case)) == value
+        ]
 
     def rows_by_value(self, keys: Sequence[str] = ()) -> dict[str, dict[str, NDArray[np.intp]]]:
         """For each key and each of its values, the rows of `scores`. By default, the metadata with a few values."""
@@ -104,13 +117,10 @@ class StoredRun(ABC):
     def _rows_by_value(self, keys: Sequence[str]) -> dict[str, dict[str, NDArray[np.intp]]]:
         found: dict[str, dict[str, list[int]]] = {key: {} for key in keys}
         for row, case in enumerate(self._cases()):
-            values = case["input"] | case["reference"] | case["metadata"]
-            for key in (key for key in keys if key not in values):
-                raise UserError(f'no key is named "{key}". {suggest(key, values, "keys")}')
             if not row and not keys:
                 found = {key: {} for key in case["metadata"]}
             for key, rows in found.items():
-                rows.setdefault(clip(as_text(values[key]).strip(), 200), []).append(row)
+                rows.setdefault(_value_of(key, case), []).append(row)
             if not (found := {key: rows for key, rows in found.items() if keys or len(rows) <= FEW_VALUES}):
                 break
         return {
@@ -124,6 +134,13 @@ class StoredRun(ABC):
         labels = [*self.scores.labels.values(), *self.book.taken_back({*self.scores.fingerprints})]
         own = Reviews(labels=list({one.id: one for one in labels}.values()), draws=self.reviews.draws)
         runfile.write(file, self.run, self.batches(), lambda scores: self.run, own)
+
+
+def _value_of(key: str, case: dict[str, dict[str, Any]]) -> str:
+    for values in case.values():
+        if key in values:
+            return clip(as_text(values[key]).strip(), 200)
+    raise UserError(f'no key is named "{key}". {suggest(key, list(chain(*case.values())), "keys")}')
 
 
 class FileRun(StoredRun):

@@ -41,6 +41,15 @@ def test_cases_are_filtered_by_status_and_metadata_and_opened_by_keyboard(page, 
     expect(page.get_by_role("heading", level=1)).to_have_text("Case c01")
 
 
+def test_cases_are_found_by_the_value_of_any_key(page, runs):
+    page.goto(f"/runs/{runs['v2']}")
+    for value, found in (("1번 상품의 금리는?", ["c01"]), (HOSTILE, [HOSTILE_ID]), ("상품의", [])):
+        page.get_by_role("searchbox").fill(f"query={value}")
+        with page.expect_navigation():
+            page.keyboard.press("Enter")
+        expect(page.get_by_role("table", name="Cases").get_by_role("link")).to_have_text(found)
+
+
 def test_two_ticked_runs_of_one_command_are_compared_baseline_first(client, runs):
     for ticked in (("v1", "v2"), ("v2", "v1")):
         reply = client.get("/compare", params={"run": [runs[target] for target in ticked]})
