@@ -13,7 +13,7 @@ from zipfile import ZipFile
 from benchwright.benchmark.case import CASE_ID
 from benchwright.benchmark.table import LeftOut
 from benchwright.benchmark.version import Benchmark
-from benchwright.tables import xlsx
+from benchwright.tables import xlsx_writing
 from benchwright.tables.files import replacing
 from benchwright.text import as_text, digest, nfc
 
@@ -36,12 +36,14 @@ def write_sheet(path: Path, benchmark: Benchmark, left_out: Sequence[LeftOut]) -
         for row in rows
     )
     with replacing(path) as temporary:
-        book = xlsx.new_book()
-        xlsx.add_sheet(book, CASES, [CASE_ID, *keys], benchmark.rows(), colours)
+        book = xlsx_writing.new_book()
+        xlsx_writing.add_sheet(book, CASES, [CASE_ID, *keys], benchmark.rows(), colours)
         # The reason comes last, so that a row pasted from one sheet to the other lands in the right columns.
         explained = ([*row, case.why] for row, case in zip(gone, left_out, strict=True))
-        xlsx.add_sheet(book, LEFT_OUT, [*(name + SUFFIX for name in (CASE_ID, *keys)), WHY], explained, colours)
-        xlsx.add_sheet(book, EXPORTED, [CASE_ID, benchmark.name, as_text(list(keys)), secrets.token_hex(6)], exported)
+        xlsx_writing.add_sheet(book, LEFT_OUT, [*(name + SUFFIX for name in (CASE_ID, *keys)), WHY], explained, colours)
+        xlsx_writing.add_sheet(
+            book, EXPORTED, [CASE_ID, benchmark.name, as_text(list(keys)), secrets.token_hex(6)], exported
+        )
         book[EXPORTED].sheet_state = "veryHidden"
         book.save(temporary)
         with ZipFile(temporary, "a") as archive:

@@ -1,7 +1,5 @@
-"""Excel workbooks: which sheet holds the table, and writing one."""
+"""Excel workbooks: which sheet holds the table."""
 
-import math
-import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,23 +9,14 @@ from typing import Any
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile, ZipFile
 
-import openpyxl
-from openpyxl.cell import WriteOnlyCell
-from openpyxl.styles import Alignment, Font, NamedStyle, PatternFill
-
 from benchwright.errors import Problem, UserError, suggest
 from benchwright.tables import limits
-from benchwright.tables.cells import Row, column_letter, fold
+from benchwright.tables.cells import Row, fold
 from benchwright.tables.table import Header, Request, Table, find_header, no_header
 from benchwright.tables.xlsx_parts import Grid, Workbook
-from benchwright.text import as_text
 
 _DAMAGE = (BadZipFile, zlib.error, ParseError, EOFError, LookupError, ValueError, ArithmeticError, StopIteration)
 _OLD_OR_LOCKED = b"\xd0\xcf\x11\xe0"
-_WRAPPED = Alignment(wrap_text=True, vertical="top")
-_MOST_CHARACTERS = 32_767
-# What XML cannot carry, and the underscore of a text that already looks like the escape for it.
-_NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 
 
 def read(path: Path, request: Request) -> Table:
@@ -116,58 +105,8 @@ def _rows(grid: Grid) -> Iterator[Row]:
 
 
 def write(path: Path, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    from benchwright.tables.xlsx_writing import add_sheet, new_book  # Reading need not wait for openpyxl.
+
     book = new_book()
     add_sheet(book, "Sheet1", columns, rows)
     book.save(path)
-
-
-def new_book() -> openpyxl.Workbook:
-    book = openpyxl.Workbook(write_only=True)
-    # Formatted as text, a cell keeps its leading zeros when someone edits it.
-    book.add_named_style(NamedStyle("cell", number_format="@", alignment=_WRAPPED))
-    book.add_named_style(NamedStyle("header", number_format="@", font=Font(bold=True, size=11)))
-    return book
-
-
-def add_sheet(
-    book: openpyxl.Workbook,
-    title: str,
-    columns: Sequence[str],
-    rows: Iterable[Sequence[Any]],
-    colours: Sequence[str | None] = (),
-) -> None:
-    sheet = book.create_sheet(title)
-    sheet.freeze_panes = "A2"
-    for position in range(len(columns)):
-        # The column's own format holds for its blank cells, and for the rows that someone adds.
-        dimensions = sheet.column_dimensions[column_letter(position)]
-        dimensions.width, dimensions.number_format, dimensions.alignment = 32, "@", _WRAPPED
-
-    def cell(value: Any, style: str, number: int, column: str) -> Any:
-        if value is None or (type(value) in (int, float) and math.isfinite(value) and abs(value) < 1e15):
-            return value
-        text = _NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", as_text(value))
-        if (length := len(text.encode("utf-16-le")) // 2) > _MOST_CHARACTERS:
-            raise _beyond_excel(f'row {number}, column "{column}" has {length:,} characters', _MOST_CHARACTERS)
-        made = WriteOnlyCell(sheet, text)
-        made.data_type = "s"  # Never a formula or an error, whatever it begins with.
-        made.style = style
-        return made
-
-    try:
-        headers = [cell(column, "header", 1, column) for column in columns]
-        for header, colour in zip(headers, colours, strict=False):
-            if colour:
-                header.fill = PatternFill("solid", start_color=colour)
-        sheet.append(headers)
-        for number, row in enumerate(rows, 2):
-            if number > limits.EXCEL_ROWS:
-                raise _beyond_excel("there are too many rows", limits.EXCEL_ROWS)
-            sheet.append([cell(value, "cell", number, column) for value, column in zip(row, columns, strict=True)])
-    except BaseException:
-        sheet.close()  # Left open, its stream complains when it is collected.
-        raise
-
-
-def _beyond_excel(fact: str, limit: int) -> UserError:
-    return UserError(f"{fact}, and xlsx holds at most {limit:,}. Write csv, jsonl or parquet instead.")
