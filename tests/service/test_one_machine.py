@@ -83,7 +83,7 @@ def killed(service, repository, tmp_path_factory):
 
 @pytest.fixture(scope="module", autouse=True)
 def baseline(service, repository):
-    """The approved run of `faq`, which from now on is due at the next full minute."""
+    """The approved run of `faq`, which from now on is due in 15 to 75 seconds."""
     run = service.cli("run", "faq.yaml", "--json").run["id"]
     assert service.cli("approve", run).exit == 0
     due = datetime.now(ZoneInfo("Asia/Seoul")) + timedelta(seconds=75)
@@ -136,13 +136,12 @@ def test_the_form_has_typed_and_described_parameters(service):
 
 def test_parameters_stay_text_and_a_target_never_sees_the_password(service, repository):
     typed = "${HOME} {limit} {{ 7*7 }}"
-    plain, named = service.start("other", asked_by=typed, limit=1), service.start("faq", baseline="${HOME}")
+    plain = service.start("other", asked_by=typed, limit=1)
     assert service.ended(plain)["name"].startswith("other-${HOME}-{limit}-{{-7*7-}}-20")
     (run,) = repository.runs(flow_run_id=plain)
     assert (run.user, run.cases) == (typed, 1)
     shown = service.cli("show", run.id, "--case", "c0", "--json").json
     assert shown["repetitions"][0]["outputs"] == {"response": "found:"}
-    assert '"${HOME}" is no target, stored run, file or folder' in service.ended(named)["state"]["message"]
 
 
 def test_a_pushed_regression_fails_its_gate_and_emits_an_event(service, repository, teammate, baseline):
@@ -265,21 +264,6 @@ def test_requests_that_write_at_the_same_time_all_get_through(service):
     assert [reply.status_code for reply in replies] == [201] * 12
 
 
-def test_a_label_given_later_reaches_the_flow_runs_artifacts(service, repository):
-    repository.write(
-        {"checked.yaml": config("checked", {"type": "recorded", "path": "cases.csv", "outputs": {"response": "query"}})}
-    )
-    ended = service.cli("run", "checked.yaml", "--json", "--limit", "4")
-    with closing(Store(Workspace(service.path, service.path / ".benchwright"))) as store:
-        give(store, store.open(ended.run["id"]), [Verdict(Place("c0", 1, "exact"), 0)], "tester")
-
-    def scores():
-        found = service.find("artifacts", artifacts={"key": {"any_": ["checked-results"]}}, sort="CREATED_DESC")
-        return [json.loads(artifact["data"])[0]["Score"] for artifact in found]
-
-    assert wait_for(lambda: len(scores()) > 1 and scores(), every=0.25) == ["0.750", "1.000"]
-
-
 def test_a_workspace_is_served_once(service):
     ended = service.cli("serve")
     assert (ended.exit, f"being served already, at {service.pages}" in ended.err) == (2, True)
@@ -293,6 +277,18 @@ def test_the_schedule_fires_and_compares_with_the_approved_baseline(service, rep
     assert [run.baseline for run in repository.runs(user="schedule")] == [baseline]
     artifacts = PrefectApi(service.client, service.prefect, service.password).artifacts(run.flow_run_id)
     assert "No clear change" in artifacts["faq-comparison"]
+
+
+def test_a_label_given_later_reaches_the_flow_runs_artifacts(service, baseline):
+    with closing(Store(Workspace(service.path, service.path / ".benchwright"))) as store:
+        give(store, stored := store.open(baseline), [Verdict(Place("c0", 1, "exact"), 0)], "tester")
+
+    def scores():
+        its = {"key": {"any_": ["faq-results"]}, "flow_run_id": {"any_": [stored.run.flow_run_id]}}
+        return [json.loads(one["data"])[0]["Score"] for one in service.find("artifacts", artifacts=its)]
+
+    wait_for(lambda: len(scores()) > 1, every=0.25)
+    assert set(scores()) == {"1.000", "0.950"}
 
 
 def test_a_killed_runs_slots_come_back_by_themselves(service, killed):

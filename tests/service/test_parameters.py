@@ -35,6 +35,7 @@ def test_parameters_name_only_files_inside_the_project(project, outside):
 def test_a_variable_in_a_parameter_is_not_expanded(project, outside):
     project.setenv(WHICH="app", FILE="demo")
     assert "${WHICH}" in run("demo.yaml", target="${WHICH}").message
+    assert '"${WHICH}" is no target, stored run, file or folder' in run("demo.yaml", baseline="${WHICH}").message
     assert "${FILE}.yaml" in run("${FILE}.yaml").message
     assert project.cli("runs", "--json").json["runs"] == []
 
