@@ -33,7 +33,8 @@ def reporting_to_prefect(
             PREFECT_API_AUTH_STRING=server.password,
             PREFECT_CLIENT_CSRF_SUPPORT_ENABLED="false",
             PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED="false",
-            PREFECT_CLIENT_MAX_RETRIES="2",
+            # Only `serve` brings a dead server back. Without it, each further try just holds up the command's end.
+            PREFECT_CLIENT_MAX_RETRIES="2" if is_locked(server.home.serving) else "1",
             no_proxy=no_proxy,
         )
         yield server
