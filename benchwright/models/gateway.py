@@ -33,6 +33,7 @@ class Request:
     facts: Span = field(default_factory=Span)
     """What else the trace keeps of a try. `send` may change it."""
     throttled: int = 0
+    sent_at: float = 0
 
 
 class Gateway:
@@ -83,7 +84,7 @@ class Gateway:
                 return await self._within_budget(line, request, trace)
             except Throttled as refusal:
                 now = time.monotonic()
-                line.pace.refused(now, refusal.wait)
+                line.pace.refused(request.sent_at, now, refusal.wait)
                 line.throttled_since = line.throttled_since or now
                 wait = refusal.wait or _backoff(request.throttled)
                 if now + wait - line.throttled_since > MAX_THROTTLED_SECONDS:
@@ -104,7 +105,8 @@ class Gateway:
                 if isinstance(error, Stopped):
                     raise self.stop(str(error)) from None
                 raise
-            line.pace.sent(time.monotonic(), forecast.tokens)
+            request.sent_at = time.monotonic()
+            line.pace.sent(request.sent_at, forecast.tokens)
         calls, usd = 1, 0.0
         try:
             reply = await self._traced(line, request, trace, forecast)
@@ -154,7 +156,7 @@ class Gateway:
 
         tokens = reply.prompt_tokens + reply.completion_tokens
         line.answered(reply)
-        line.pace.accepted(time.monotonic(), tokens - forecast.tokens if tokens else 0)
+        line.pace.accepted(tokens - forecast.tokens if tokens else 0)
         self.usage.add(reply)
         span = _span(line, request, trace, started)
         span["reply"] = reply.text

@@ -12,6 +12,7 @@ FIRST_CALLS = 4
 """Requests in flight until one succeeds, so that a wrong key costs a few calls and not a few hundred."""
 FIRST_SECONDS = 2
 """Refusals come quickly. After this long, the server is taken to be merely slow."""
+OPENING_SECONDS = 0.1
 GUESSED_COMPLETION_TOKENS = 200
 
 
@@ -68,6 +69,7 @@ class Line:
         self._open()
 
     def _open(self) -> None:
-        while self._held_back:
-            self._held_back -= 1
-            self.slots.release()
+        """One by one, so that a server which cannot take them all says so before most have left."""
+        for slot in range(self._held_back):
+            asyncio.get_running_loop().call_later(OPENING_SECONDS * slot / self._held_back, self.slots.release)
+        self._held_back = 0

@@ -2,11 +2,14 @@
 
 import math
 
+from benchwright.models.ceiling import Ceiling
+
 SLACK = 0.02
 """Seconds by which the schedule may catch up. Timers fire late, and without it high rates would never be reached."""
 WALL = 5
 """So many refusals in a row mean that the server takes nothing at present."""
-PROBES_PER_SECOND = 4
+LONGEST_PROBE = 5
+"""Seconds between requests then: a tenth of the time that it has lasted, up to this."""
 
 
 class Pace:
@@ -17,60 +20,37 @@ class Pace:
         self._tokens_per_second = (tokens_per_minute or math.inf) / 60
         self.part = 1.0
         """Of the configured rates. Other runs have the rest."""
-        self._learned = math.inf
+        self._ceiling = Ceiling()
         self._last_request = self._next_token = self._paused_until = -math.inf
         self._refused_in_a_row = 0
-        self._window_start: float | None = None
-        self._accepted = self._refused = self._calm_windows = 0
-        self._rate_before_cut: float | None = None
+        self._first_refusal = self._last_refusal = -math.inf
 
-    @property
-    def _interval(self) -> float:
-        probing = PROBES_PER_SECOND if self._refused_in_a_row >= WALL else math.inf
-        return 1 / min(self._configured * self.part, self._learned, probing)
+    def _interval(self, now: float) -> float:
+        walled = self._last_refusal - self._first_refusal if self._refused_in_a_row >= WALL else 0
+        return max(1 / min(self._configured * self.part, self._ceiling.rate(now)), min(walled / 10, LONGEST_PROBE))
 
     def delay(self, now: float) -> float:
-        return max(self._last_request + self._interval, self._next_token, self._paused_until) - now
+        return max(self._last_request + self._interval(now), self._next_token, self._paused_until) - now
 
     def sent(self, now: float, tokens: int) -> None:
-        self._last_request = min(now, max(self._last_request + self._interval, now - SLACK))
+        self._last_request = min(now, max(self._last_request + self._interval(now), now - SLACK))
         self._next_token = max(self._next_token, now - SLACK) + tokens / (self._tokens_per_second * self.part)
-        if self._window_start is None:
-            self._window_start = now
+        self._ceiling.sent(now)
 
-    def accepted(self, now: float, extra_tokens: int) -> None:
+    def accepted(self, extra_tokens: int) -> None:
         """`extra_tokens` is by how much the request's tokens were underestimated."""
         self._next_token += extra_tokens / (self._tokens_per_second * self.part)
         self._refused_in_a_row = 0
-        self._accepted += 1
-        self._review(now)
 
-    def refused(self, now: float, wait: float | None) -> None:
-        self._refused_in_a_row += 1
-        self._refused += 1
-        if wait and self._refused_in_a_row >= WALL:
-            self._paused_until = max(self._paused_until, now + wait)
-        self._review(now)
-
-    def _review(self, now: float) -> None:
-        elapsed = now - (now if self._window_start is None else self._window_start)
-        answers = self._accepted + self._refused
-        if elapsed < 1 or (answers < 20 and (self._accepted or not self._refused)):
+    def refused(self, sent_at: float, now: float, wait: float | None) -> None:
+        self._ceiling.refused(sent_at)
+        if sent_at < self._last_refusal:  # It left before we knew, and is no news.
             return
-        if self._accepted:  # An outage says nothing about the rate.
-            self._learn(self._accepted / elapsed, self._refused / answers)
-        self._window_start, self._accepted, self._refused = now if self._accepted else None, 0, 0
-
-    def _learn(self, accepted_per_second: float, refused_share: float) -> None:
-        before_cut, self._rate_before_cut = self._rate_before_cut, None
-        if not refused_share:
-            self._learned *= 1 + min(1.0, 0.02 * 2 ** min(self._calm_windows, 6))
-            self._calm_windows += 1
-            if self._learned > 3 * accepted_per_second:
-                self._learned = math.inf
-        elif before_cut is not None and refused_share < 0.4:
-            # Slowing down did not help, so the server may refuse at random. Cutting again and again would crawl.
-            self._learned = 1.2 * before_cut
-        else:
-            self._rate_before_cut = min(self._learned, accepted_per_second / (1 - refused_share))
-            self._learned, self._calm_windows = 0.97 * accepted_per_second, 0
+        self._refused_in_a_row += 1
+        self._last_refusal = now
+        if self._refused_in_a_row == 1:
+            self._first_refusal = now
+        if self._refused_in_a_row <= WALL:  # An outage says nothing about the rate.
+            self._ceiling.cut(now)
+        elif wait:
+            self._paused_until = max(self._paused_until, now + wait)

@@ -2,49 +2,42 @@
 
 import random
 
-from benchwright.models.pace import Pace
+import pytest
+from simulated_time import bucket, simulate, window
+
+LIMITS = {
+    "small bucket": lambda: bucket(100, 10),
+    "large bucket": lambda: bucket(100, 100),
+    "fixed window": lambda: window(100, sliding=False),
+    "sliding window": lambda: window(100, sliding=True),
+}
 
 
-def simulate(admits, seconds, wait=None):
-    """A client that could send a thousand requests a second. Returns the times of those accepted and refused."""
-    pace, now, accepted, refused = Pace(None, None), 0.0, [], []
-    while now < seconds:
-        now += max(0.001, pace.delay(now))
-        pace.sent(now, 0)
-        if admits(now):
-            accepted.append(now)
-            pace.accepted(now, 0)
-        else:
-            refused.append(now)
-            pace.refused(now, wait)
-    return accepted, refused
+@pytest.mark.parametrize("limit", LIMITS)
+@pytest.mark.parametrize(("models", "retry_after"), [(1, 1), (2, None)])
+def test_it_settles_near_a_rate_that_the_server_does_not_tell(limit, models, retry_after):
+    seen = simulate(LIMITS[limit](), cases=4000 // models, models=models, retry_after=retry_after)
+    assert seen.rate > 90
+    assert seen.refused_share < 0.05
 
 
-def bucket(rate):
-    state = {"tokens": rate, "time": 0}
-
-    def admits(now):
-        state["tokens"], state["time"] = min(rate, state["tokens"] + (now - state["time"]) * rate), now
-        admitted = state["tokens"] >= 1
-        state["tokens"] -= admitted
-        return admitted
-
-    return admits
+def test_it_follows_a_limit_that_is_lowered_and_raised_again():
+    usual, lowered = bucket(100, 10), bucket(30, 3)
+    seen = simulate(lambda now: (lowered if 10 < now < 40 else usual)(now), cases=5000)
+    assert sum(15 < time < 40 for time in seen.accepted) > 0.9 * 30 * 25
+    assert sum(55 < time < 65 for time in seen.accepted) > 0.9 * 100 * 10
+    assert seen.refused_share < 0.05
 
 
-def test_it_settles_near_a_rate_that_the_server_does_not_tell():
-    accepted, refused = simulate(bucket(100), 120)
-    assert len(accepted) > 0.9 * 100 * 120
-    assert len(refused) < 0.05 * len(accepted)
+@pytest.mark.parametrize("retry_after", [None, 1])
+def test_it_recovers_after_a_minute_of_refusals(retry_after):
+    seen = simulate(lambda now: not 1 < now < 61, cases=5000, retry_after=retry_after)
+    assert len(seen.refused) < 150
+    assert seen.accepted[-1] < 75
 
 
-def test_it_recovers_after_a_minute_of_refusals():
-    accepted, refused = simulate(lambda now: not 5 < now < 65, 90, wait=1)
-    assert len(refused) < 100
-    assert sum(time > 85 for time in accepted) > 4000
-
-
-def test_refusals_at_random_do_not_bring_it_to_a_crawl():
+@pytest.mark.parametrize("share", [0.02, 0.1, 0.3])
+def test_refusals_at_random_do_not_bring_it_to_a_crawl(share):
     chance = random.Random(1)
-    accepted, _ = simulate(lambda now: chance.random() > 0.2, 60)
-    assert sum(time > 50 for time in accepted) > 1000
+    seen = simulate(lambda now: chance.random() > share, cases=5000)
+    assert seen.accepted[4500] - seen.accepted[3500] < 10
