@@ -22,6 +22,8 @@ MAX_THROTTLED_SECONDS = 600
 FAILURES_AT_FIRST = 5
 """Cases in a row that must fail, on a server that has never answered, for the run to stop."""
 FAILURES_LATER = 50
+HANDOVER_TURNS = 2
+"""Of the event loop, in which the next request takes a slot and leaves. The work on a reply can wait for that."""
 
 
 @dataclass(slots=True)
@@ -69,7 +71,10 @@ class Gateway:
         while True:
             try:
                 async with line.slots:
-                    return await self._until_admitted(line, request, trace)
+                    reply = await self._until_admitted(line, request, trace)
+                for _ in range(HANDOVER_TURNS):
+                    await asyncio.sleep(0)
+                return reply
             except RequestFailed as failure:
                 if not failure.passing or retries == line.options.retries:
                     self._give_up(line, failure)

@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import Any, NamedTuple
 
 from sqlalchemy import Engine, Table, bindparam, select
@@ -57,6 +57,7 @@ class Journal:
 
     def __init__(self, engine: Engine, secrets: Secrets) -> None:
         self._engine = engine
+        self._recall = _RECALL.compile(engine)
         self._secrets = secrets
         self._attempts: dict[tuple[str, int, int], dict[str, Any]] = {}
         self._replies: dict[str, dict[str, Any]] = {}
@@ -98,8 +99,10 @@ class Journal:
         if key in self._replies:
             found = self._replies[key]["text"], self._replies[key]["model"]
         else:
-            with self._engine.connect() as connection:
-                found = connection.execute(_RECALL, {"key": key}).first()
+            # Past SQLAlchemy's own execution, which takes several times as long as the lookup.
+            with closing(self._engine.raw_connection()) as connection, closing(connection.cursor()) as cursor:
+                cursor.execute(self._recall.string, [key] if self._recall.positional else {"key": key})
+                found = cursor.fetchone()
         if found is None:
             return None
         text, model = map(json.loads, found)
