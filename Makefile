@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL ?= $(BIN)/python -m pip install
 
 .PHONY: demo test lint format wheel-check
 
@@ -7,7 +8,7 @@ demo: .venv/installed
 	$(BIN)/benchwright run configs/quickstart.yaml
 
 test: .venv/installed
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 3
 
 lint: .venv/installed
 	$(BIN)/ruff check
@@ -26,5 +27,5 @@ wheel-check: .venv/installed
 	@$(PYTHON) -c 'import sys; sys.exit("Benchwright needs Python 3.11 or later: make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
 	@echo "Installing Benchwright into .venv. The first time, this takes a few minutes."
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(INSTALL) --quiet --constraint constraints.txt --editable '.[dev]'
 	@touch $@

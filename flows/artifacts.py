@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager, suppress
 from functools import partial
 from typing import Any
 
+import httpx
 from prefect.artifacts import (
     acreate_markdown_artifact,
     acreate_progress_artifact,
@@ -45,6 +46,7 @@ class Artifacts:
         self._key = partial(artifact_key, pipeline)
         self.sending: list[asyncio.Task[Any]] = []
         self._turn = asyncio.Lock()
+        self._unreached: Exception | None = None
 
     def stage_done(self, stage: str, description: str) -> None:
         self._send(acreate_progress_artifact(100, self._key(f"progress-{stage}"), description))
@@ -121,8 +123,15 @@ class Artifacts:
     def _send(self, creation: Coroutine[Any, Any, Any]) -> None:
         async def in_turn() -> None:
             """One at a time: side by side, they would wait for each other on the server's database, and for longer."""
+            earlier = self._unreached
             async with self._turn:
-                await creation
+                if self._unreached and self._unreached is not earlier:  # Each would take seconds to find that out.
+                    raise self._unreached
+                try:
+                    await creation
+                except httpx.ConnectError as error:
+                    self._unreached = error
+                    raise
 
         sending = asyncio.create_task(in_turn())
         sending.add_done_callback(lambda _: creation.close())

@@ -19,7 +19,8 @@ def reporting_to_prefect(
     workspace: Workspace, reach: Reach | None = None, port: int | None = None
 ) -> Iterator[Server | None]:
     """Yields the workspace's server, which may still be starting, or None if PREFECT_API_URL names another."""
-    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    for handler in ("CONSOLE", "DEBUG"):
+        os.environ.setdefault(f"PREFECT_LOGGING_HANDLERS_{handler}_LEVEL", "CRITICAL")
     if os.environ.get("PREFECT_API_URL"):
         yield None
         return

@@ -111,7 +111,7 @@ def _start(home: Home, password: str, reach: Reach, port: int | None) -> None:
         home.write_reach(reach)
         process = subprocess.Popen(
             # -P keeps modules in the current folder from standing in for Prefect's own.
-            [sys.executable, "-P", "-m", "benchwright.server.process", str(home.path), *map(str, numbers)],
+            [sys.executable, "-P", "-m", "benchwright.server", str(home.path), *map(str, numbers)],
             cwd=home.path,
             env=_environment(home, port, password),
             stdin=subprocess.DEVNULL,

@@ -3,9 +3,7 @@
 import asyncio
 import os
 import socket
-import sys
 import time
-from pathlib import Path
 
 import uvicorn
 from prefect.server.api.server import create_app
@@ -47,7 +45,3 @@ class RetiringServer(uvicorn.Server):
             quiet = 0 if waiting else quiet + 1
             await asyncio.sleep(0.1)
         await super().shutdown(sockets)
-
-
-if __name__ == "__main__":
-    RetiringServer(Home(Path(sys.argv[1]))).run([socket.socket(fileno=int(number)) for number in sys.argv[2:]])

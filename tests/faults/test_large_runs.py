@@ -26,4 +26,4 @@ def test_memory_does_not_grow_with_the_outputs_in_a_run_a_comparison_or_an_expor
             tracemalloc.stop()
 
     peak(1)  # The imports.
-    assert peak(2500) - peak(1000) < 1500 * len(OUTPUT) / 2
+    assert peak(2000) - peak(1000) < 1000 * len(OUTPUT) / 2

@@ -65,7 +65,7 @@ def test_a_run_keeps_its_results_when_the_server_goes_away(project, server, judg
     wait_for(lambda: server.judged)
     psutil.Process(Home(project.workspace / "server").read_address()[0]).kill()
     out, err = process.communicate(timeout=180)
-    assert (process.returncode, "stored all the same" in out, "Traceback" in err) == (0, True, False), out + err
+    assert (process.returncode, "stored all the same" in out, len(err.splitlines())) == (0, True, 2), out + err
     assert len(project.results()) == 100
 
 
