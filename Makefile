@@ -8,7 +8,7 @@ demo: .venv/installed
 	$(BIN)/benchwright run configs/quickstart.yaml
 
 test: .venv/installed
-	$(BIN)/pytest -n 3
+	$(BIN)/pytest -n 2
 
 lint: .venv/installed
 	$(BIN)/ruff check

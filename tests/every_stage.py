@@ -7,7 +7,7 @@ from aiohttp import web
 from writer import asks_for, material, rows, schema, words
 
 CASES = 24
-TASKS = ("ingest", "map", "generator", "augmenter", "validator", "expectations", "version", "evaluate", "summarise")
+TASKS = ("ingest", "map", "generator", "augmenter", "expectations", "validator", "version", "evaluate", "summarise")
 
 
 def chance(*of):
