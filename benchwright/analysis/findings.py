@@ -108,7 +108,7 @@ def saturated(*runs: StoredRun) -> list[Finding]:
                 Finding(
                     kind="saturated",
                     criteria=[name],
-                    message=f"{name} gives {usual:.3g} to {times.max() / results:.0%} of the outputs, "
+                    message=f"{name} gives {times.max() / results:.0%} of the outputs a score of {usual:.3g}, "
                     "so it no longer tells them apart.",
                     advice="Keep it as a guard with weight 0, or add harder cases or stricter levels."
                     if usual > 0.5

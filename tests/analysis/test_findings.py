@@ -86,6 +86,7 @@ def test_length_bias_and_saturation_are_found_and_noise_is_not(compared):
     findings = found(compared(side(), side(), responses=["가" * (length + 1) for length in lengths]))
     assert {kind: one["criteria"] for kind, one in findings.items()} == {"length_bias": ["long"], "saturated": ["full"]}
     assert findings["length_bias"]["cases"][0] == f"c{lengths.argmax()}"
+    assert findings["saturated"]["message"].startswith("full gives 100% of the outputs a score of 1,")
 
 
 def test_a_comparison_says_where_the_change_sits_and_what_it_could_have_detected(project, compared):
