@@ -17,7 +17,3 @@ class Gates(Options):
     """Fail if a criterion's mean is lower than this."""
     max_drop: dict[CriterionName, Share] = Field(default_factory=dict)
     """Fail if a criterion's mean fell by more than this, significantly or not."""
-
-    @property
-    def need_baseline(self) -> bool:
-        return self.regression or bool(self.max_drop)
