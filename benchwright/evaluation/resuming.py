@@ -14,14 +14,13 @@ def has_work_left(run: Run) -> bool:
 
 def last_unfinished(pipeline: str, config_file: str, targets: set[str], store: Store) -> list[Run]:
     """The runs of one command. The latest command also counts if it finished with a few errors, or uncompared."""
-    uncompared: list[Run] = []
+    latest: list[Run] = []
     own = (run for run in store.runs(pipeline) if run.config_file == config_file)
     for number, (_, group) in enumerate(groupby(own, key=lambda run: run.invocation)):
         runs = list(group)
         if any(run.status not in FINISHED for run in runs) or (number == 0 and any(map(has_work_left, runs))):
             return runs
-        if number == 0 and any(run.gates and not run.baseline for run in runs):
-            uncompared = runs
+        latest = latest or runs
         if (
             {run.target for run in runs if not run.outputs_from} >= targets
             and not any(run.limited for run in runs)
@@ -30,9 +29,10 @@ def last_unfinished(pipeline: str, config_file: str, targets: set[str], store: S
             break  # Whatever was left unfinished before has been done anew.
         if number == 0 and _lacks_its_baseline(runs, store):
             return runs
-    if uncompared:
-        return uncompared
-    raise UserError(f"{config_file} has no unfinished run. Run it without --resume.")
+    if any(run.gates and not run.baseline for run in latest):
+        return latest
+    last = f" The last one has ended: `benchwright show {latest[0].id}`." if latest else ""
+    raise UserError(f"{config_file} has no unfinished run. Run it without --resume.{last}")
 
 
 def _lacks_its_baseline(runs: list[Run], store: Store) -> bool:
