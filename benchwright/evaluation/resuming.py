@@ -1,6 +1,6 @@
 """Finding the runs that `--resume` continues, and whether it may."""
 
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from benchwright.errors import UserError
 from benchwright.evaluation.baselines import changed_criteria
@@ -36,9 +36,13 @@ def last_unfinished(pipeline: str, config_file: str, targets: set[str], store: S
 
 
 def _lacks_its_baseline(runs: list[Run], store: Store) -> bool:
-    """Whether the command ended while it scored a baseline again."""
-    stand_in = next(store.runs(runs[0].pipeline, stand_ins=True), None)
-    return bool(stand_in and stand_in.invocation == runs[0].invocation and has_work_left(stand_in))
+    """Whether the command has yet to score a baseline again, or to judge pairs. Each try at that is a run."""
+    stand_ins = store.runs(runs[0].pipeline, stand_ins=True)
+    own = list(takewhile(lambda run: run.started_at >= runs[-1].started_at, stand_ins))
+    last_tries = {
+        (run.target, bool(run.baseline)): run for run in reversed(own) if run.invocation == runs[0].invocation
+    }
+    return any(map(has_work_left, last_tries.values()))
 
 
 def changes_since(earlier: Run, now: Run) -> str:

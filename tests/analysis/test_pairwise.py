@@ -1,3 +1,4 @@
+import json
 import re
 import shutil
 
@@ -63,6 +64,15 @@ def test_a_failing_judge_leaves_the_gate_undecided_and_resuming_asks_only_what_f
     server.script, asked = lambda seen: {"reason": "Alike.", "winner": "tie"}, len(server.seen)
     assert project.run("--resume").comparison["pairwise"]["wins"] == 1
     assert len(server.seen) - asked == 18
+
+
+def test_resuming_finds_the_pairs_that_failed_for_any_of_several_candidates(project, server, duel):
+    duel([("poor", "fine")] + [("poor", f"garbled {n}") for n in range(3)])
+    third = ("--set", f"evaluate.targets.third={json.dumps(project.recorded('third', ['fine'] * 4))}")
+    project.run(*third, exit=3)
+    server.script = lambda seen: {"reason": "Alike.", "winner": "tie"}
+    assert [one["pairwise"]["errors"] for one in project.run("--resume", *third).json["comparisons"]] == [0, 0]
+    assert "no unfinished run" in project.refused("run", "demo.yaml", "--resume", *third)
 
 
 def test_a_run_file_is_judged_against_on_a_machine_with_no_workspace(project, duel):
