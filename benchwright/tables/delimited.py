@@ -22,6 +22,7 @@ from benchwright.text import as_text
 # What a spreadsheet would run. Leading apostrophes match too, so that adding one can always be undone.
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[-=+@＝＋－＠])")
 _OWN_HEADER = re.compile(re.escape(codecs.BOM_UTF8) + rb'(?:"[^"]*"[,\t]?)+\n')
+_FEWEST_LINES, _HEAD_CHARACTERS = 10, 1_000_000
 _HOW_TO_QUOTE = 'Put the whole cell in quotes, and double those within it: """Yes"", he said".'
 _HOW_TO_FIT = "Put quotes around a cell that holds the delimiter, or set `header_row` if the header is elsewhere."
 
@@ -40,7 +41,7 @@ class _Dialect:
 
 def read(path: Path, request: Request) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_CHARACTERS))
-    head = list(islice(read_lines(path, request.encoding), (request.header_row or 0) + 3 * limits.HEADER_ROWS))
+    head = _head(read_lines(path, request.encoding), request.header_row or 0)
     dialect = _find_dialect(path, head, request)
     header = find_header(_glance(head, dialect), request)
     if header is None:
@@ -51,6 +52,16 @@ def read(path: Path, request: Request) -> Table:
     dialect = replace(dialect, guarded=guarded, closing=["```"] if head[0].startswith("```") else None)
     names = dict(_glance(head, dialect)).get(header.number, header.cells)
     return Table(path.name, names, lambda: _body(read_lines(path, request.encoding), dialect, header, path.name))
+
+
+def _head(lines: Iterator[str], header_row: int) -> list[str]:
+    """Fewer lines if they are long, since each delimiter is tried on all of them."""
+    head, size = list(islice(lines, header_row + _FEWEST_LINES)), 0
+    for line in islice(lines, 3 * limits.HEADER_ROWS - _FEWEST_LINES):
+        if (size := size + len(line)) > _HEAD_CHARACTERS:
+            break
+        head.append(line)
+    return head
 
 
 def _find_dialect(path: Path, head: list[str], request: Request) -> _Dialect:

@@ -54,8 +54,13 @@ _ENDS_NOUNS = ("의", "로", "도", "만", "과")
 
 def words(text: str) -> list[str]:
     """In lower case, without punctuation, English articles or Korean particles."""
-    text = _WITHIN_WORD.sub("", nfc(text).casefold())
-    found = []
+    parts = nfc(text).casefold().split()
+    found = [word for part in parts for word in (_remembered if len(part) < 40 else _words_between_spaces)(part)]
+    return [word for word in found if word not in _ARTICLES] or found
+
+
+def _words_between_spaces(text: str) -> tuple[str, ...]:
+    text, found = _WITHIN_WORD.sub("", text), []
     for match in _WORD.finditer(text):
         word = match[0]
         if match[1]:
@@ -66,7 +71,10 @@ def words(text: str) -> list[str]:
                 continue
             word = _stem(word)
         found.append(word)
-    return [word for word in found if word not in _ARTICLES] or found
+    return tuple(found)
+
+
+_remembered = lru_cache(maxsize=2**16)(_words_between_spaces)
 
 
 def characters(text: str) -> list[str]:
