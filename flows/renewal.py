@@ -22,7 +22,7 @@ _DESCRIPTION = "With the labels that people have given since."
 
 async def renew_artifacts(store: Store) -> None:
     """They are added as newer versions. What does not reach the server is tried again the next time."""
-    if not store.labels.exist():
+    if not store.labels.total():
         return
     recent = list(islice(store.runs(), RECENT_RUNS))
     recent = brought_up_to_date(recent, store)

@@ -61,6 +61,7 @@ class Service:
         self._catalogue = Catalogue(settings.folder, self._deployments, say)
         self._launcher = None if settings.pool else Launcher(settings.at_once)
         self._ending = asyncio.Event()
+        self._labels = 0
 
     async def run(self, url: str, listeners: list[socket.socket], ready: Callable[[dict[str, Any]], None]) -> None:
         for how in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -99,11 +100,13 @@ class Service:
             await self._launcher.take_on(self._catalogue.served.values())
 
     async def _renew_artifacts(self) -> None:
-        """On a thread, since it reads whole runs, and the pages must go on answering."""
+        """It reads whole runs and the pages must go on answering, so on a thread, and once the labelling pauses."""
 
         def renew() -> None:
             with closing(Store(self._workspace)) as store:
-                asyncio.run(renew_artifacts(store))
+                before, self._labels = self._labels, store.labels.total()
+                if self._labels == before:
+                    asyncio.run(renew_artifacts(store))
 
         await asyncio.to_thread(renew)
 

@@ -94,8 +94,8 @@ class Labels:
             if rows:
                 self._store.write(upsert(table), rows)
 
-    def exist(self) -> bool:
-        return bool(self._store.read(select(tables.labels.c.id).limit(1)))
+    def total(self) -> int:
+        return sum(number for (number,) in self._store.read(select(func.count()).select_from(tables.labels)))
 
     def of(self, run: Run) -> Reviews:
         """All the labels that were given under its criteria, in whichever run."""
