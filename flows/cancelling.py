@@ -28,14 +28,20 @@ async def cancellable() -> AsyncIterator[None]:
     """Raises Abort once cancelled. Prefect itself stops only the processes that a runner or a worker has started."""
     task, own = asyncio.current_task(), UUID(flow_run.id)
     assert task is not None
-    _on_sigterm(lambda: task.cancelling() or task.cancel())
+    ending = False
+
+    def cancel() -> None:
+        """The runner's signal and the watch both report one cancellation. The second would turn it into a crash."""
+        if not ending and not task.cancelling():
+            task.cancel()
+
+    _on_sigterm(cancel)
 
     async def watch() -> None:
         await asyncio.sleep(poll_seconds())
         while not await _is_cancelled(own):
             await asyncio.sleep(poll_seconds())
-        if not task.cancelling():
-            task.cancel()
+        cancel()
 
     watching = asyncio.create_task(watch())
     try:
@@ -43,7 +49,7 @@ async def cancellable() -> AsyncIterator[None]:
     except asyncio.CancelledError:
         if not await _is_cancelled(own):
             raise
-        _on_sigterm(lambda: None)  # The runner's signal for this same cancellation would turn it into a crash.
+        ending = True
         task.uncancel()
         async with get_client() as client:
             await client.set_flow_run_state(own, Cancelled(message=CANCELLED), force=True)
